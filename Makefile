@@ -1,0 +1,42 @@
+# `make demo` and `make test` install all that they need into a local virtual environment.
+PYTHON ?= python3
+VENV ?= .venv
+# On Linux, PyPI's PyTorch is a CUDA build of several gigabytes. For the small CPU build, run
+#   make demo TORCH_INDEX=https://download.pytorch.org/whl/cpu
+TORCH_INDEX ?=
+
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+WORKERS ?= 2
+
+.PHONY: install demo test lint test-integrations
+
+install: $(VENV)/.train
+
+$(VENV)/.train: pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(VENV)
+	$(INSTALL) $(if $(TORCH_INDEX),--index-url $(TORCH_INDEX)) torch
+	$(INSTALL) --editable ".[train]"
+	touch $@
+
+$(VENV)/.dev: $(VENV)/.train
+	$(INSTALL) --editable ".[dev,notebook,openspiel,ray,render,tournament]"
+	touch $@
+
+$(VENV)/.integrations: $(VENV)/.dev
+	$(INSTALL) --editable ".[bench,integrations]"
+	touch $@
+
+demo: install
+	$(BIN)/card-envs train --config training/recipes/demo.toml --out runs/demo-$$(date +%Y%m%d-%H%M%S)
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy card_envs
+
+test: lint
+	$(BIN)/pytest --quiet --numprocesses $(WORKERS)
+
+test-integrations: $(VENV)/.integrations
+	$(BIN)/pytest --quiet --numprocesses $(WORKERS) --dist loadfile -m integration

@@ -1,0 +1,90 @@
+"""Compiling with Numba, and keeping its disk cache honest."""
+
+import hashlib
+import inspect
+import logging
+import re
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+from numba.extending import register_jitable
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+JIT = not numba.config.DISABLE_JIT  # type: ignore[attr-defined]
+_BOUNDS_CHECKED = bool(numba.config.BOUNDSCHECK)  # type: ignore[attr-defined]
+_log = logging.getLogger("card_envs.compile")
+
+
+def compiled(function: Function) -> Function:
+    """Let compiled code call this function. Called from Python, it runs as plain Python.
+
+    It may not allocate arrays: without reference counts, passing a state around costs nothing.
+    It is always inlined, so no two games can ever share one of its symbols.
+    """
+    jitable = register_jitable(_nrt=False, forceinline=True, error_model="numpy")
+    return cast(Function, jitable(function))
+
+
+def kernel(
+    label: str, *calls: Callable[..., Any], allocates: bool = False
+) -> Callable[[Function], Function]:
+    """Compile an entry point on its first call, and keep it on disk.
+
+    Numba's cache notices changes to the kernel's own file only, ignores the bounds-check flag, and
+    confuses closures that share a name. So the name takes in `label`, that flag, and a hash of this
+    folder, of the file of each function in `calls`, and of the files beside it that it may import.
+    """
+
+    def decorate(function: Function) -> Function:
+        files = [Path(inspect.getfile(call)) for call in (function, *calls)]
+        function.__qualname__ = f"{label}_{function.__name__}_{_fingerprint(*files[1:])}"
+        options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": allocates}
+        try:
+            entry = numba.njit(cache=all(file.is_file() for file in files), **options)(function)
+        except RuntimeError:  # no folder can be written to
+            entry = numba.njit(**options)(function)
+        if JIT:
+            _Announcer.labels[entry] = label
+        return cast(Function, entry)
+
+    return decorate
+
+
+@cache
+def _fingerprint(*files: Path) -> str:
+    digest = hashlib.sha256(str(_BOUNDS_CHECKED).encode())
+    sources: dict[Path, bytes] = {}
+    waiting = {*Path(__file__).parent.glob("*.py"), *filter(Path.is_file, files)}
+    while waiting:
+        file = waiting.pop()
+        sources[file] = text = file.read_bytes()
+        imports = b" ".join(re.findall(rb"(?m)^.*\bimport\b(?:\s*\([^)]*\)|.*)", text))
+        beside = (other for other in file.parent.glob("*.py") if other.stem.encode() in imports)
+        waiting.update(other for other in beside if other not in sources)
+    for text in sorted(sources.values()):
+        digest.update(text)
+    return digest.hexdigest()[:12]
+
+
+class _Announcer(event.Listener):
+    """Logs the first compilation under each label, so that a pause has an explanation."""
+
+    labels: dict[object, str] = {}  # noqa: RUF012
+    announced: set[str] = set()  # noqa: RUF012
+
+    def on_start(self, started: event.Event) -> None:
+        label = self.labels.get(started.data["dispatcher"])
+        if label and label not in self.announced:
+            self.announced.add(label)
+            _log.info("Compiling %s. This happens once, and takes some seconds.", label)
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())

@@ -1,0 +1,63 @@
+"""An observation is declared once, as segments. Offsets, bounds and docs follow from that."""
+
+import math
+from collections import namedtuple
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from card_envs.core.jit import compiled
+
+
+@dataclass(frozen=True)
+class Segment:
+    """A stretch of the observation, with values from 0 to `high`.
+
+    `axes` gives the name and length of each dimension, the slowest first; a single number has none.
+    """
+
+    name: str
+    axes: dict[str, int]
+    high: int
+    meaning: str
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(self.axes.values())
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+
+class Layout:
+    """Segments laid end to end. `at.hand` is where `hand` starts, also in compiled code."""
+
+    def __init__(self, *segments: Segment) -> None:
+        self.segments = segments
+        self.slices: dict[str, slice] = {}
+        self.size = 0
+        for segment in segments:
+            self.slices[segment.name] = slice(self.size, self.size + segment.size)
+            self.size += segment.size
+
+    @property
+    def at(self) -> Any:
+        starts = namedtuple("Starts", list(self.slices))  # type: ignore[misc]
+        return starts(*(where.start for where in self.slices.values()))
+
+    @property
+    def high(self) -> NDArray[np.int8]:
+        highs = np.array([segment.high for segment in self.segments], np.int8)
+        return np.repeat(highs, [segment.size for segment in self.segments])
+
+
+@compiled
+def read_bits(observation: Any, at: int, length: int, least: int = 1) -> int:
+    """The set of places in a stretch of an observation that hold at least that much."""
+    bits = 0
+    for place in range(length):
+        bits |= (1 if observation[at + place] >= least else 0) << place
+    return bits

@@ -1,0 +1,120 @@
+"""The part of a state that every game has: seats, the result, chance and the legal actions.
+
+A state is one NumPy structured record, so copying, pickling and batching games cost nothing.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from card_envs.core.bits import count, first, has, nth
+from card_envs.core.chance import scaled
+from card_envs.core.jit import compiled
+
+State = Any
+Field = tuple[str, Any] | tuple[str, Any, tuple[int, ...]]
+
+WORD = 62  # legal actions in one integer; the bits above stay clear of the sign
+
+
+def state_type(actions: int, *fields: Field) -> np.dtype[np.void]:
+    """The record for a game with that many actions: the shared fields, then its own.
+
+    Give it a field for each option that affects play, named after the option.
+    """
+    shared: list[Field] = [
+        ("legal", np.int64, (-(-actions // WORD),)),  # all clear once the game is over
+        ("seed", np.int64),
+        ("picks", np.int64),
+        ("seat", np.int64),
+        ("steps", np.int64),
+        ("winners", np.int64),
+        ("players", np.int64),
+        ("max_steps", np.int64),
+        ("random_start", np.bool_),
+    ]
+    return np.dtype([*shared, *fields], align=True)
+
+
+@compiled
+def is_over(state: State) -> bool:
+    return bool(state["winners"] != 0 or state["steps"] >= state["max_steps"])
+
+
+@compiled
+def win(state: State, seat: int) -> None:
+    state["winners"] |= 1 << seat
+
+
+@compiled
+def seat_after(state: State, seat: int, places: int) -> int:
+    """The seat that many places to the left, or to the right if negative; one lap at most."""
+    seat += places
+    if seat >= state["players"]:
+        seat -= state["players"]
+    if seat < 0:
+        seat += state["players"]
+    return seat
+
+
+@compiled
+def places_from(state: State, seat: int, other: int) -> int:
+    """How many places to the left of `seat` the other one sits."""
+    return seat_after(state, other, -seat)
+
+
+@compiled
+def share(state: State, seat: int) -> float:
+    """The seat's share of the win."""
+    return 1.0 / count(state["winners"]) if has(state["winners"], seat) else 0.0
+
+
+@compiled
+def final_return(state: State, seat: int) -> float:
+    if not state["winners"]:
+        return 0.0
+    return float((state["players"] * share(state, seat) - 1) / (state["players"] - 1))
+
+
+@compiled
+def allow(state: State, action: int) -> None:
+    state["legal"][action // WORD] |= 1 << action % WORD
+
+
+@compiled
+def allow_all(state: State, start: int, offsets: int) -> None:
+    """Allow action `start + k` for each k in a set of numbers below 62."""
+    word, shift = start // WORD, start % WORD
+    state["legal"][word] |= (offsets & first(WORD - shift)) << shift
+    if word + 1 < len(state["legal"]):
+        state["legal"][word + 1] |= offsets >> (WORD - shift)
+
+
+@compiled
+def is_legal(state: State, action: int) -> bool:
+    return has(state["legal"][action // WORD], action % WORD)
+
+
+@compiled
+def legal_count(state: State) -> int:
+    total = 0
+    for word in range(len(state["legal"])):
+        total += count(state["legal"][word])
+    return total
+
+
+@compiled
+def nth_legal(state: State, index: int) -> int:
+    """The legal action that has `index` legal actions below it, or 0 if there is none."""
+    for word in range(len(state["legal"])):
+        actions = state["legal"][word]
+        if index < count(actions):
+            return word * WORD + nth(actions, index)
+        index -= count(actions)
+    return 0
+
+
+@compiled
+def random_legal(state: State, number: int) -> int:
+    """The legal action that a number from `mix` picks, all being equally likely."""
+    return nth_legal(state, scaled(number, legal_count(state)))

@@ -1,0 +1,1 @@
+"""Scenes, and how to draw them."""

@@ -1,0 +1,1 @@
+"""`Table` and `Tables`, written once for all games."""

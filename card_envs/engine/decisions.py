@@ -1,0 +1,123 @@
+"""What an agent is asked, and the protocol by which it answers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol, SupportsIndex, runtime_checkable
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from card_envs.engine.checks import IllegalMove, checked_seed
+from card_envs.engine.game import Game, States, View
+from card_envs.engine.options import Rules
+from card_envs.engine.registry import GameRef
+from card_envs.engine.table import Origin, Table, copied
+
+
+@dataclass(frozen=True)
+class Source:
+    """The games behind some decisions. Table i plays under `variants[i % len(variants)]`."""
+
+    ref: GameRef
+    variants: Sequence[Rules]
+    states: States
+
+    def table(self, row: int) -> Table:
+        rules = self.variants[row % len(self.variants)]
+        return Table._at(self.ref, rules, Origin(copied(self.states[row : row + 1])))
+
+
+@dataclass(frozen=True)
+class Decisions:
+    """A batch of decisions, each array with a row for each. The arrays are the agent's to keep."""
+
+    observations: NDArray[np.int8]
+    masks: NDArray[np.int8]
+    tables: NDArray[np.int64]
+    """Which table each decision is at. With `seats`, it is the key for an agent's memory."""
+    seats: NDArray[np.int64]
+    starts: NDArray[np.bool_]
+    """This is the seat's first decision of a new game: forget the last one."""
+    seeds: NDArray[np.int64]
+    """A random number for each decision. An agent that draws only on it is reproducible."""
+    _source: Source = field(repr=False)
+
+    @classmethod
+    def at(cls, table: Table, seed: SupportsIndex | None = None) -> Decisions:
+        """The one decision that waits at a table."""
+        if table.done:
+            raise IllegalMove("The game is over, so there is nothing to decide.")
+        observation, mask = table._observe(table.seat)
+        return cls(
+            observations=observation[None],
+            masks=mask[None],
+            tables=np.zeros(1, np.int64),
+            seats=np.array([table.seat], np.int64),
+            starts=np.array([table.seat not in table._movers]),
+            seeds=np.array([checked_seed(seed)], np.int64),
+            _source=Source(table._ref, [table._rules], copied(table._states)),
+        )
+
+    @property
+    def _game(self) -> Game:
+        return self._source.ref.game
+
+    @property
+    def game(self) -> str:
+        return self._game.name
+
+    @property
+    def action_names(self) -> tuple[str, ...]:
+        return self._game.actions
+
+    @property
+    def layout(self) -> dict[str, slice]:
+        return dict(self._game.layout.slices)
+
+    def __len__(self) -> int:
+        return len(self.seats)
+
+    def view(self, row: int) -> View:
+        """What the deciding seat knows, as a dict. Call it before answering."""
+        return self._source.table(int(self.tables[row])).view()
+
+    def resample(self, row: int, seed: SupportsIndex | None = None) -> Table:
+        """A table that looks to the deciding seat like its own. Call it before answering."""
+        table = self._source.table(int(self.tables[row]))
+        return table.resample(table.seat, self.seeds[row] if seed is None else seed)
+
+
+@runtime_checkable
+class Agent(Protocol):
+    """Anything with `act` is an agent.
+
+    It may have a `name`, which results quote, and a method `assess(decisions)` that returns its
+    probabilities, of shape (rows, actions), and the return that it expects, of shape (rows,).
+    """
+
+    def act(self, decisions: Decisions) -> ArrayLike:
+        """A legal action's number for each row."""
+
+
+def name_of(agent: Agent) -> str:
+    return str(getattr(agent, "name", type(agent).__name__))
+
+
+class AgentError(RuntimeError):
+    """An agent raised, or chose an action that it may not. `position` is where it happened."""
+
+    def __init__(
+        self, message: str, position: dict[str, Any] | None = None, action: object = None
+    ) -> None:
+        super().__init__(message)
+        self.position, self.action = position, action
+
+
+class FailedAt(Exception):
+    """Raised from an agent's own error, to say which row it was working on."""
+
+    def __init__(self, row: int) -> None:
+        super().__init__(row)
+        self.row = row

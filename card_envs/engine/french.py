@@ -1,0 +1,36 @@
+"""French cards in views and positions, for the games that are won by emptying a hand."""
+
+from collections.abc import Iterable
+
+from card_envs.core import piles
+from card_envs.core.bits import members
+from card_envs.core.cards import CARDS
+from card_envs.core.state import State
+from card_envs.engine.position import CARD_NAMES, PositionReader, as_bits, left_over, require
+
+
+def card_names(cards: Iterable[int]) -> list[str]:
+    return [CARDS[card] for card in cards]
+
+
+def pile_names(pile: piles.Pile) -> list[str]:
+    return card_names(piles.listed(pile))
+
+
+def hands(state: State) -> list[list[str]]:
+    return [card_names(members(hand)) for hand in state["hands"][: state["players"]]]
+
+
+def read_shedding_cards(state: State, position: PositionReader, deck: int, face_up: str) -> None:
+    """Read `hands`, `stock` and the pile that is played onto."""
+    held = position.lists("hands", CARD_NAMES)
+    stock, played = position.names("stock", CARD_NAMES), position.names(face_up, CARD_NAMES)
+    require(played, f"{face_up} must hold at least one card.")
+    rest = left_over(members(deck), CARDS, stock, played, *held)
+    piles.fill_over(state, state["stock"], rest, stock)
+    piles.fill(state[face_up], played)
+    state["hands"][: len(held)] = [as_bits(hand) for hand in held]
+    empty = [seat for seat, hand in enumerate(held) if not hand]
+    require(len(empty) <= 1, f"seats {empty} have no cards, but only one can have gone out.")
+    winners = members(state["winners"])
+    require(winners == empty, f"winners is {winners}, but the seats with no cards are {empty}.")

@@ -1,0 +1,266 @@
+"""The compiled entry points, built for one game by closing over its functions.
+
+They trust their arguments. Each is compiled when first called, for the one signature that `Table`
+and `Tables` use. Batch kernels take a range of rows, so that threads can share a batch.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from card_envs.core.chance import mix, reseed, side_number
+from card_envs.core.driving import (
+    NEXT_DEAL,
+    Array,
+    Kernel,
+    accepts,
+    advance,
+    start_game,
+    update_legal,
+    write_mask,
+    write_observation,
+)
+from card_envs.core.jit import Function, kernel
+from card_envs.core.state import (
+    final_return,
+    is_over,
+    legal_count,
+    nth_legal,
+    random_legal,
+)
+
+if TYPE_CHECKING:
+    from card_envs.engine.game import Game
+
+OVER, REFUSED = -1, -2  # what `play` returns in place of a seat
+
+
+class Kernels:
+    def __init__(self, game: Game) -> None:
+        self._game = game
+
+    def kernel(
+        self, *calls: Callable[..., Any], allocates: bool = False
+    ) -> Callable[[Function], Function]:
+        """The decorator for a kernel of this game, which may also use `calls`."""
+        game = self._game
+        own = (game.deal, game.allow_actions, game.apply, game.observe, game.resample)
+        hooks = (game.progress, game.is_misplay)
+        return kernel(game.name, *own, *hooks, *calls, allocates=allocates)
+
+    @cached_property
+    def deal(self) -> Kernel:
+        deal, allow_actions = self._game.deal, self._game.allow_actions
+
+        def deal_rows(states: Array, blank: Array, seeds: Array, where: Array) -> None:
+            for row in range(len(states)):
+                if where[row]:
+                    start_game(states, row, blank, seeds[row], deal, allow_actions)
+
+        return self.kernel()(deal_rows)
+
+    @cached_property
+    def play(self) -> Kernel:
+        game = self._game
+        apply, allow_actions, is_misplay = game.apply, game.allow_actions, game.is_misplay
+
+        def play(states: Array, action: int) -> int:
+            state = states[0]
+            if not accepts(state, action, is_misplay):
+                return REFUSED
+            advance(state, action, apply, allow_actions)
+            return OVER if is_over(state) else int(state["seat"])
+
+        return self.kernel()(play)
+
+    @cached_property
+    def observe(self) -> Kernel:
+        observe, size = self._game.observe, self._game.layout.size
+        actions = len(self._game.actions)
+
+        def observe_one(states: Array, seat: int, observation: Array, mask: Array) -> None:
+            write_observation(states[0], seat, observation, size, observe)
+            write_mask(states[0], seat, mask, actions)
+
+        return self.kernel()(observe_one)
+
+    @cached_property
+    def observe_rows(self) -> Kernel:
+        observe, size = self._game.observe, self._game.layout.size
+        actions = len(self._game.actions)
+
+        def observe_rows(
+            states: Array, seats: Array, where: Array, observations: Array, masks: Array
+        ) -> None:
+            for row in range(len(states)):
+                if where[row]:
+                    write_observation(states[row], seats[row], observations[row], size, observe)
+                    write_mask(states[row], seats[row], masks[row], actions)
+
+        return self.kernel()(observe_rows)
+
+    @cached_property
+    def resample(self) -> Kernel:
+        resample, allow_actions = self._game.resample, self._game.allow_actions
+
+        def resample_rows(states: Array, seats: Array, seeds: Array) -> None:
+            for row in range(len(states)):
+                state = states[row]
+                reseed(state, mix(seeds[row], 1))
+                resample(state, seats[row])
+                reseed(state, seeds[row])  # as a table built from its position and this seed is
+                update_legal(state, allow_actions)
+
+        return self.kernel()(resample_rows)
+
+    @cached_property
+    def progress(self) -> Kernel:
+        progress = self._game.progress
+
+        def progress_rows(states: Array, out: Array) -> None:
+            for row in range(len(states)):
+                for seat in range(states[row]["players"]):
+                    out[row, seat] = progress(states[row], seat)
+
+        return self.kernel()(progress_rows)
+
+    @cached_property
+    def random_actions(self) -> Kernel:
+        def random_actions(states: Array, actions: Array, start: int, stop: int) -> None:
+            for row in range(start, stop):
+                actions[row] = random_legal(states[row], side_number(states[row]))
+
+        return self.kernel()(random_actions)
+
+    @cached_property
+    def first_refused(self) -> Kernel:
+        is_misplay, size = self._game.is_misplay, len(self._game.actions)
+
+        def first_refused(states: Array, actions: Array, where: Array) -> int:
+            for row in range(len(states)):
+                action = actions[row]
+                if where[row] and not (
+                    0 <= action < size and accepts(states[row], action, is_misplay)
+                ):
+                    return row
+            return -1
+
+        return self.kernel()(first_refused)
+
+    @cached_property
+    def step(self) -> Kernel:
+        game = self._game
+        deal, apply, allow_actions = game.deal, game.apply, game.allow_actions
+        observe, size, action_count = game.observe, game.layout.size, len(game.actions)
+
+        def step(
+            states: Array,
+            blank: Array,
+            actions: Array,
+            where: Array,
+            autoreset: bool,
+            seats: Array,
+            observations: Array,
+            masks: Array,
+            rewards: Array,
+            terminated: Array,
+            truncated: Array,
+            start: int,
+            stop: int,
+        ) -> None:
+            for row in range(start, stop):
+                state = states[row]
+                if terminated[row]:  # only then can an earlier step have paid anything
+                    for seat in range(state["players"]):
+                        rewards[row, seat] = 0
+                if where[row]:
+                    advance(state, actions[row], apply, allow_actions)
+                terminated[row] = state["winners"] != 0
+                truncated[row] = is_over(state) and not state["winners"]
+                if not where[row]:
+                    continue
+                if is_over(state):
+                    for seat in range(state["players"]):
+                        rewards[row, seat] = final_return(state, seat)
+                    if autoreset:
+                        start_game(states, row, blank, NEXT_DEAL, deal, allow_actions)
+                seats[row] = state["seat"]
+                write_observation(state, state["seat"], observations[row], size, observe)
+                write_mask(state, state["seat"], masks[row], action_count)
+
+        return self.kernel()(step)
+
+    @cached_property
+    def serve(self) -> Kernel:
+        game = self._game
+        apply, allow_actions, is_misplay = game.apply, game.allow_actions, game.is_misplay
+        size = len(game.actions)
+
+        def serve(states: Array, rows: Array, actions: Array, skip_forced: bool) -> int:
+            """Play at some rows, and on through forced moves. Returns the first refused index."""
+            for index in range(len(rows)):
+                action = actions[index]
+                if not (0 <= action < size and accepts(states[rows[index]], action, is_misplay)):
+                    return index
+            for index in range(len(rows)):
+                state, action = states[rows[index]], actions[index]
+                while True:
+                    advance(state, action, apply, allow_actions)
+                    if not skip_forced or legal_count(state) != 1:
+                        break
+                    action = nth_legal(state, 0)
+            return -1
+
+        return self.kernel()(serve)
+
+    @cached_property
+    def gather(self) -> Kernel:
+        observe, size = self._game.observe, self._game.layout.size
+        actions = len(self._game.actions)
+
+        def gather(
+            states: Array,
+            rows: Array,
+            luck: Array,
+            asked: Array,
+            observations: Array,
+            masks: Array,
+            seats: Array,
+            starts: Array,
+            seeds: Array,
+        ) -> None:
+            """Write the decisions that wait at some rows, one after the other."""
+            for index in range(len(rows)):
+                row = rows[index]
+                state = states[row]
+                seats[index] = seat = state["seat"]
+                write_observation(state, seat, observations[index], size, observe)
+                write_mask(state, seat, masks[index], actions)
+                seeds[index] = mix(luck[row], state["steps"])
+                starts[index] = not asked[row, seat]
+                asked[row, seat] = True
+
+        return self.kernel()(gather)
+
+    @cached_property
+    def waiting(self) -> Kernel:
+        def waiting(states: Array, lineups: Array, agent: int, rows: Array) -> int:
+            """List the rows at which an agent is to move, and count them."""
+            found = 0
+            for row in range(len(states)):
+                rows[found] = row
+                found += lineups[row, states[row]["seat"]] == agent and not is_over(states[row])
+            return found
+
+        return self.kernel()(waiting)
+
+    @cached_property
+    def returns(self) -> Kernel:
+        def returns(states: Array, out: Array) -> None:
+            for row in range(len(states)):
+                for seat in range(states[row]["players"]):
+                    out[row, seat] = final_return(states[row], seat)
+
+        return self.kernel()(returns)

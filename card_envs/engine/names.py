@@ -1,0 +1,30 @@
+"""Reading cards and actions as people type them: `th`, `10♥`, ` Play  10H `."""
+
+import re
+from collections.abc import Sequence
+
+from card_envs.engine.checks import unknown
+
+_SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤_", "cdhscdhs ", "\ufe0e\ufe0f\ufeff")
+_TEN = re.compile(r"\bt(?=[cdhs]?\b)")
+
+
+def _plain(text: str) -> str:
+    return "".join(_TEN.sub("10", text.lower().translate(_SYMBOLS)).split())
+
+
+class Names:
+    """The numbers of a fixed list of names, found whatever their case and spacing."""
+
+    def __init__(self, kind: str, names: Sequence[str]) -> None:
+        self.kind, self.names = kind, tuple(names)
+        self._numbers = {_plain(name): number for number, name in enumerate(names)}
+
+    def find(self, text: object) -> int | None:
+        return self._numbers.get(_plain(text)) if isinstance(text, str) else None
+
+    def number(self, text: object) -> int:
+        number = self.find(text)
+        if number is None:
+            raise ValueError(unknown(self.kind, text, self.names))
+        return number

@@ -1,0 +1,117 @@
+"""Reading the values of a position, with errors that say which key is wrong and why."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from card_envs.core.cards import CARDS, RANKS, SUITS
+from card_envs.engine.checks import flag, shown, unknown, whole_number
+from card_envs.engine.names import Names
+
+CARD_NAMES = Names("card", CARDS)
+RANK_NAMES = Names("rank", RANKS)
+SUIT_NAMES = Names("suit", SUITS)
+
+_LONGEST_LIST = 1000
+
+
+def require(condition: object, cause: str) -> None:
+    """Refuse the position unless the condition holds."""
+    if not condition:
+        raise ValueError(cause)
+
+
+def as_bits(numbers: Iterable[int]) -> int:
+    return sum(1 << number for number in set(numbers))
+
+
+def as_list(what: str, value: object, length: int | None = None) -> list[Any]:
+    if not isinstance(value, list | tuple):
+        raise ValueError(f"{what} must be a list, not {shown(value)}.")
+    require(len(value) <= _LONGEST_LIST, f"{what} has more than {_LONGEST_LIST} entries.")
+    if length is not None:
+        require(len(value) == length, f"{what} must have {length} entries, not {len(value)}.")
+    return list(value)
+
+
+def numbered(what: str, value: object, names: Names) -> list[int]:
+    """The numbers of a list of names. A rank may be typed as a number."""
+    items = [
+        str(item) if type(item) is int and 0 <= item < 100 else item
+        for item in as_list(what, value)
+    ]
+    try:
+        return [names.number(item) for item in items]
+    except ValueError as error:
+        raise ValueError(f"In {what}: {error}") from None
+
+
+def left_over(deck: Iterable[int], names: Sequence[str], *places: Iterable[int]) -> list[int]:
+    """The cards of the deck that lie in none of the places. A card too many is refused."""
+    owned = Counter(deck)
+    placed = Counter(card for place in places for card in place)
+    for card, times in placed.items():
+        require(owned[card], f"{names[card]} is not in the deck under these rules.")
+        require(
+            times <= owned[card],
+            f"{names[card]} appears {times} times, but the deck has only {owned[card]}.",
+        )
+    return list((owned - placed).elements())
+
+
+class PositionReader:
+    """The keys of one position. A key that no one asks for is a misspelling, and is refused."""
+
+    def __init__(self, position: Mapping[str, Any], players: int) -> None:
+        self._position, self.players = position, players
+        self._asked = ["game", "version", "rules"]
+
+    def get(self, key: str, default: Any = None) -> Any:
+        self._asked.append(key)
+        value = self._position.get(key)
+        return default if value is None else value
+
+    def flag(self, key: str) -> bool:
+        return flag(key, self.get(key, False))
+
+    def number(self, key: str, default: int, low: int, high: int) -> int:
+        return whole_number(key, self.get(key, default), low, high)
+
+    def seat(self, key: str, default: int) -> int:
+        return self.number(key, default, 0, self.players - 1)
+
+    def seats(self, key: str) -> int:
+        """A list of seats, as a set."""
+        seats = as_list(key, self.get(key, []))
+        return as_bits(whole_number(f"a seat in {key}", s, 0, self.players - 1) for s in seats)
+
+    def name(self, key: str, names: Names, default: int) -> int:
+        return numbered(key, [self.get(key, names.names[default])], names)[0]
+
+    def names(self, key: str, names: Names) -> list[int]:
+        return numbered(key, self.get(key, []), names)
+
+    def lists(self, key: str, names: Names, length: int | None = None) -> list[list[int]]:
+        """A list of names for each seat, or `length` such lists."""
+        length = self.players if length is None else length
+        lists = as_list(key, self.get(key, [[]] * length), length)
+        return [numbered(f"{key}[{index}]", items, names) for index, items in enumerate(lists)]
+
+    def counts(self, key: str, high: int, *shape: int) -> NDArray[np.int8]:
+        """A number from 0 to `high` for each seat, or nested lists of that shape for each."""
+
+        def read(value: object, lengths: tuple[int, ...]) -> Any:
+            if not lengths:
+                return whole_number(f"each entry of {key}", value, 0, high)
+            return [read(item, lengths[1:]) for item in as_list(key, value, lengths[0])]
+
+        value, lengths = self.get(key), (self.players, *shape)
+        return np.array(np.zeros(lengths) if value is None else read(value, lengths), np.int8)
+
+    def refuse_unknown_keys(self) -> None:
+        for key in self._position:
+            if key not in self._asked:
+                raise ValueError(unknown("key", key, dict.fromkeys(self._asked)))

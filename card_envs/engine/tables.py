@@ -1,0 +1,214 @@
+"""Many games in one compiled call."""
+
+import copy
+from typing import Any, SupportsIndex
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from card_envs.core.chance import SEEDS, mix, mix_many
+from card_envs.core.driving import NEXT_DEAL
+from card_envs.engine.checks import (
+    IllegalMove,
+    as_integer,
+    checked_seed,
+    flag,
+    integers,
+    one_for_each,
+    whole_number,
+)
+from card_envs.engine.game import Game
+from card_envs.engine.options import Rules
+from card_envs.engine.registry import GameRef
+from card_envs.engine.table import Origin, Table, copied
+from card_envs.engine.threads import MAX_THREADS, in_slices
+
+MAX_TABLES = 2**22
+
+Flags = NDArray[np.bool_]
+Numbers = NDArray[np.int64]
+
+
+def seed_stream(seed: int, indices: Numbers) -> Numbers:
+    """The seeds of the tables, or deals, with these indices under one seed."""
+    seeds: Numbers = mix_many(mix(seed, 2), indices)
+    return seeds
+
+
+class Tables:
+    """A batch of games under the same rules: `Tables("traffic", 1024, seed=0, players=4)`.
+
+    A finished game reports its result and is dealt again in the same step. With `autoreset=False`
+    it stays as it ended until `reset`. Each table has its own random stream, so results don't
+    depend on `threads` or `count`. The arrays are buffers that the next step overwrites.
+    """
+
+    def __init__(
+        self,
+        game: str,
+        count: SupportsIndex,
+        seed: SupportsIndex | None = None,
+        *,
+        threads: SupportsIndex = 1,
+        autoreset: bool = True,
+        **rules: Any,
+    ) -> None:
+        self._ref = GameRef(game)
+        self._rules = self._game.rules(rules)
+        self._count = count = whole_number("count", count, 1, MAX_TABLES)
+        self._threads = whole_number("threads", threads, 1, MAX_THREADS)
+        self._autoreset = flag("autoreset", autoreset)
+        number = checked_seed(seed)
+        self._blank = self._game.blank(self._rules)
+        self._states = np.zeros(count, self._game.state)
+        self._everywhere = np.ones(count, np.bool_)
+        self._seats = np.zeros(count, np.int64)
+        self._observations, self._masks = self._buffers()
+        self._rewards = np.zeros((count, self.players), np.float32)
+        self._terminated = np.zeros(count, np.bool_)
+        self._truncated = np.zeros(count, np.bool_)
+        self.reset(number)
+
+    @property
+    def _game(self) -> Game:
+        return self._ref.game
+
+    @property
+    def game(self) -> str:
+        return self._game.name
+
+    @property
+    def rules(self) -> Rules:
+        return copy.deepcopy(self._rules)
+
+    @property
+    def players(self) -> int:
+        return int(self._rules["players"])
+
+    @property
+    def action_names(self) -> tuple[str, ...]:
+        return self._game.actions
+
+    @property
+    def layout(self) -> dict[str, slice]:
+        return dict(self._game.layout.slices)
+
+    # Users get views, so that nothing they do to an array's shape or type reaches a kernel.
+
+    @property
+    def seats(self) -> Numbers:
+        """The seat to move at each table."""
+        return self._seats.view()
+
+    @property
+    def observations(self) -> NDArray[np.int8]:
+        """What the seat to move knows, a row for each table."""
+        return self._observations.view()
+
+    @property
+    def masks(self) -> NDArray[np.int8]:
+        """Its legal actions. A finished game's row is all zero."""
+        return self._masks.view()
+
+    @property
+    def rewards(self) -> NDArray[np.float32]:
+        """What the last step paid each seat of each table."""
+        return self._rewards.view()
+
+    @property
+    def terminated(self) -> Flags:
+        """The last step won the game, or it lies won and waits for `reset`."""
+        return self._terminated.view()
+
+    @property
+    def truncated(self) -> Flags:
+        """Like `terminated`, for games that reached `max_steps`."""
+        return self._truncated.view()
+
+    def __len__(self) -> int:
+        return self._count
+
+    def reset(self, seeds: ArrayLike | None = None, where: ArrayLike | None = None) -> None:
+        """Deal again, at all tables or at those that the booleans `where` choose.
+
+        With a seed for each table, each deals as a `Table` does with it. One number seeds the batch
+        as the constructor does. Without seeds, each table goes on along its own stream.
+        """
+        chosen, numbers = self._where(where), self._seeds(seeds)
+        kernels = self._game.kernels
+        kernels.deal(self._states, self._blank, numbers, chosen)
+        seats = self._states["seat"].copy()
+        kernels.observe_rows(self._states, seats, chosen, self._observations, self._masks)
+        self._seats[:] = seats
+        self._rewards[chosen] = self._terminated[chosen] = self._truncated[chosen] = False
+
+    def step(self, actions: ArrayLike, where: ArrayLike | None = None) -> None:
+        """Make one decision at every table, or at those that `where` chooses.
+
+        `actions` has an entry for every table. If any chosen one is illegal, nothing changes.
+        """
+        numbers, chosen = integers("actions", actions, self._count), self._where(where)
+        row = self._game.kernels.first_refused(self._states, numbers, chosen)
+        if row >= 0:
+            raise IllegalMove(f"Table {row}: {self._table(row)._refusal(int(numbers[row]))}")
+        inputs = (self._states, self._blank, numbers, chosen, self._autoreset)
+        shown = (self._seats, self._observations, self._masks)
+        results = (self._rewards, self._terminated, self._truncated)
+        in_slices(self._game.kernels.step, (*inputs, *shown, *results), self._count, self._threads)
+
+    def random_actions(self) -> Numbers:
+        """A legal action for each table, all equally likely; 0 where the game is over."""
+        actions = np.empty(self._count, np.int64)
+        self._game.kernels.random_actions(self._states, actions, 0, self._count)
+        return actions
+
+    def observe(self, seats: ArrayLike) -> NDArray[np.int8]:
+        """Fresh observations for one seat of each table, or for the same seat of all."""
+        if as_integer(seats) is not None:
+            seats = np.full(self._count, whole_number("seat", seats, 0, self.players - 1))
+        numbers = integers("seats", seats, self._count)
+        for extreme in (numbers.min(), numbers.max()):
+            whole_number("each seat", int(extreme), 0, self.players - 1)
+        observations, masks = self._buffers()
+        self._game.kernels.observe_rows(
+            self._states, numbers, self._everywhere, observations, masks
+        )
+        return observations
+
+    def table(self, index: SupportsIndex) -> Table:
+        """One of the games as a `Table` of its own: an exact copy."""
+        return self._table(whole_number("index", index, 0, self._count - 1))
+
+    def _table(self, row: int) -> Table:
+        return Table._at(self._ref, self._rules, Origin(copied(self._states[row : row + 1])))
+
+    def _buffers(self) -> tuple[NDArray[np.int8], NDArray[np.int8]]:
+        return (
+            np.empty((self._count, self._game.layout.size), np.int8),
+            np.empty((self._count, len(self._game.actions)), np.int8),
+        )
+
+    def _where(self, where: ArrayLike | None) -> Flags:
+        if where is None:
+            return self._everywhere
+        return np.array(one_for_each("where", where, self._count, "b", "booleans"))
+
+    def _seeds(self, seeds: ArrayLike | None) -> Numbers:
+        if seeds is None:
+            return np.full(self._count, NEXT_DEAL, np.int64)
+        if not isinstance(seeds, list | tuple | range) and np.ndim(seeds) == 0:
+            return seed_stream(checked_seed(seeds), np.arange(self._count))
+        if isinstance(seeds, np.ndarray):
+            numbers = integers("seeds", seeds, self._count)
+            if numbers.min() >= 0 and numbers.max() < SEEDS:
+                return numbers
+        each = one_for_each("seeds", np.array(seeds, object), self._count, "O", "whole numbers")
+        return np.array([checked_seed(seed) for seed in each], np.int64)
+
+    def __setstate__(self, stored: dict[str, Any]) -> None:
+        # A copy shares no buffer with its original, and none of its arrays is read-only.
+        for name, value in stored.items():
+            setattr(self, name, value.copy() if isinstance(value, np.ndarray) else value)
+
+    def __repr__(self) -> str:
+        return f"<Tables {self._game.id}, {self._count} of {self.players} players>"

@@ -1,0 +1,1 @@
+"""Games for people to watch and play: pages, animations, the widget and the terminal."""
