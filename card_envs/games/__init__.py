@@ -1,0 +1,1 @@
+"""One folder for each game. A game knows nothing of adapters, agents or other games."""

@@ -1,0 +1,36 @@
+"""Jack Change It."""
+
+from card_envs.engine import french
+from card_envs.engine.game import Game
+from card_envs.engine.options import RANDOM_START, STEP_LIMIT, Option, players_option
+from card_envs.games.jack_change_it import observation, position, rules, symmetry, text
+
+GAME = Game(
+    name="jack_change_it",
+    version=0,
+    title="Jack Change It",
+    summary="Shed your hand by matching suit or rank, and use trick cards against the next player.",
+    options=(
+        players_option(2, rules.SEATS),
+        Option("wild_jacks", False, "a jack may go on any card"),
+        Option("voluntary_draw", False, "a seat may draw though it could play"),
+        Option("must_answer", False, "a seat that can answer a penalty has to"),
+        RANDOM_START,
+        STEP_LIMIT,
+    ),
+    actions=rules.ACTIONS,
+    state=rules.STATE,
+    layout=observation.LAYOUT,
+    deal=rules.deal,
+    allow_actions=rules.allow_actions,
+    apply=rules.apply,
+    observe=observation.observe,
+    resample=rules.resample,
+    progress=rules.progress,
+    hands=french.hands,
+    view=position.view,
+    describe=text.describe,
+    write_position=position.write_position,
+    read_position=position.read_position,
+    symmetry=symmetry.symmetry,
+)

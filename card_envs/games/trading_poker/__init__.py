@@ -1,0 +1,51 @@
+"""Trading Poker."""
+
+from dataclasses import replace
+
+from card_envs.engine.game import Game
+from card_envs.engine.options import RANDOM_START, STEP_LIMIT, Option, Rules, players_option
+from card_envs.games.trading_poker import observation, position, rules, symmetry, text
+from card_envs.games.trading_poker.resample import resample
+
+
+def _steps_for_match(options: Rules) -> int:
+    return int(STEP_LIMIT.default_under(options) * options["target_points"])
+
+
+def _public_action(action: str) -> str:
+    return "give" if action.startswith("give ") else action
+
+
+GAME = Game(
+    name="trading_poker",
+    version=0,
+    title="Trading Poker",
+    summary="Trade with a pile and with other players until you hold five in a row of one suit.",
+    options=(
+        players_option(4, rules.SEATS),
+        Option("wash", True, "each seat may wash its hand once a round"),
+        Option("target_points", 1, "points that win the match", 1, rules.MOST_POINTS),
+        RANDOM_START,
+        replace(
+            STEP_LIMIT,
+            default=_steps_for_match,
+            meaning=f"{STEP_LIMIT.meaning}; the default is for each of `target_points`",
+        ),
+    ),
+    actions=rules.ACTIONS,
+    state=rules.STATE,
+    layout=observation.LAYOUT,
+    deal=rules.deal,
+    allow_actions=rules.allow_actions,
+    apply=rules.apply,
+    observe=observation.observe,
+    resample=resample,
+    progress=rules.progress,
+    hands=position.all_hands,
+    view=position.view,
+    describe=text.describe,
+    write_position=position.write_position,
+    read_position=position.read_position,
+    symmetry=symmetry.symmetry,
+    public_action=_public_action,
+)

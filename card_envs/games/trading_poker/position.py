@@ -1,0 +1,117 @@
+"""Trading Poker as dicts: views and positions."""
+
+from typing import Any
+
+import numpy as np
+
+from card_envs.core import piles
+from card_envs.core.bits import members
+from card_envs.core.cards import CARDS, SUITS
+from card_envs.core.state import State
+from card_envs.engine.french import card_names, pile_names
+from card_envs.engine.game import View
+from card_envs.engine.names import Names
+from card_envs.engine.position import (
+    CARD_NAMES,
+    SUIT_NAMES,
+    PositionReader,
+    as_bits,
+    as_list,
+    left_over,
+    numbered,
+    require,
+)
+from card_envs.games.trading_poker import hands, memory, rules
+from card_envs.games.trading_poker.possible import check_position, declarations
+
+_PHASE_NAMES = Names("phase", rules.PHASES)
+
+
+def _names(hand: hands.Hand) -> list[str]:
+    return card_names(sorted(members(hand[hands.HELD]) + members(hand[hands.SPARE])))
+
+
+def all_hands(state: State) -> list[list[str]]:
+    return [_names(hand) for hand in state["hands"][: state["players"]]]
+
+
+def _given(state: State, seat: int) -> list[list[str]]:
+    return [card_names(members(cards)) for cards in state["given"][seat, : state["players"]]]
+
+
+def _spoken(state: State) -> dict[str, Any]:
+    players = state["players"]
+    return {
+        "turn": int(state["turn"]),
+        "phase": rules.PHASES[state["phase"]],
+        "partner": None if state["partner"] == rules.NOBODY else int(state["partner"]),
+        "terms": [np.repeat(SUITS, side).tolist() for side in state["terms"]],
+        "countered": bool(state["countered"]),
+        "washed": members(state["washed"]),
+        "one_away": members(state["one_away"]),
+        "points": state["points"][:players].tolist(),
+        "opener": int(state["opener"]),
+        **{name: state[name][:players].tolist() for name in memory.TALLIES},
+    }
+
+
+def view(state: State, seat: int) -> View:
+    trading = seat in (state["turn"], state["partner"])
+    return {
+        "pile_size": piles.size(state["pile"]),
+        "aside": _names(state["aside"][rules.side_of(state, seat)]) if trading else [],
+        "aside_sizes": [hands.size(aside) for aside in state["aside"]],
+        **_spoken(state),
+        "given": _given(state, seat),
+    }
+
+
+def write_position(state: State) -> dict[str, Any]:
+    return {
+        "pile": pile_names(state["pile"]),
+        "aside": [_names(aside) for aside in state["aside"]],
+        **_spoken(state),
+        "given": [_given(state, seat) for seat in range(state["players"])],
+    }
+
+
+def read_position(state: State, position: PositionReader) -> None:
+    _read_cards(state, position)
+    state["turn"] = position.seat("turn", int(state["seat"]))
+    state["phase"] = position.name("phase", _PHASE_NAMES, rules.CHOOSING)
+    in_talk = position.get("partner") is not None
+    state["partner"] = position.seat("partner", 0) if in_talk else rules.NOBODY
+    for side, suits in enumerate(position.lists("terms", SUIT_NAMES, 2)):
+        require(len(suits) <= rules.MOST_A_SIDE, f"a side gives 5 cards at most, not {len(suits)}.")
+        state["terms"][side] = [suits.count(suit) for suit in range(4)]
+    state["countered"] = position.flag("countered")
+    state["washed"] = position.seats("washed")
+    state["opener"] = position.seat("opener", 0)
+    state["points"][: position.players] = position.counts("points", state["target_points"] + 1)
+    _read_memory(state, position)
+    check_position(state)
+    state["one_away"] = declared = declarations(state)
+    if position.get("one_away") is not None:
+        stated = position.seats("one_away")
+        require(stated == declared, f"one_away must be {members(declared)} for these hands.")
+
+
+def _read_cards(state: State, position: PositionReader) -> None:
+    held, aside = position.lists("hands", CARD_NAMES), position.lists("aside", CARD_NAMES, 2)
+    pile = position.names("pile", CARD_NAMES)
+    rest = left_over([*range(52)] * rules.decks(state), CARDS, pile, *held, *aside)
+    piles.fill_over(state, state["pile"], rest, pile)
+    for field, lists in (("hands", held), ("aside", aside)):
+        for hand, cards in zip(state[field], lists, strict=False):
+            for card in cards:
+                hands.add(hand, card)
+
+
+def _read_memory(state: State, position: PositionReader) -> None:
+    players = position.players
+    for name in memory.TALLIES:
+        state[name][:players] = position.counts(name, memory.MOST, 4)
+    given = as_list("given", position.get("given", [[[]] * players] * players), players)
+    for seat, row in enumerate(given):
+        for other, cards in enumerate(as_list(f"given[{seat}]", row, players)):
+            state["given"][seat, other] = as_bits(numbered("given", cards, CARD_NAMES))
