@@ -1,0 +1,28 @@
+"""One file for each game, named after it, with a compiled `score` and a `VERSION`.
+
+Published results quote these agents, so any change to how one plays raises its `VERSION`.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from card_envs.core.chance import SEEDS, mix
+from card_envs.core.jit import compiled
+
+Score = Callable[[NDArray[np.int8], int, float], float]
+"""From an observation, a legal action and a random number below 1 to how good that action is."""
+
+
+@compiled
+def best_action(observation: Any, mask: Any, seed: int, score: Score) -> int:
+    """The legal action with the highest score. Luck breaks ties."""
+    luck, best, best_score = mix(seed, 0) / SEEDS, 0, -np.inf
+    for action in range(len(mask)):
+        if mask[action]:
+            value = score(observation, action, luck) + 1e-6 * mix(seed, 1 + action) / SEEDS
+            if value > best_score:
+                best, best_score = action, value
+    return best

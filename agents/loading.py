@@ -1,0 +1,96 @@
+"""From whatever names an agent to the agent."""
+
+import importlib
+import os
+import re
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, SupportsIndex
+
+from card_envs.agents.function import FunctionAgent
+from card_envs.agents.heuristic import HeuristicAgent
+from card_envs.agents.neural import NetworkAgent, shipped_weights
+from card_envs.agents.uniform import RandomAgent
+from card_envs.engine.checks import shown, unknown
+from card_envs.engine.decisions import Agent, Decisions
+from card_envs.engine.registry import find_game
+from card_envs.engine.room import ask
+from card_envs.engine.table import Table
+
+AgentLike = str | os.PathLike[str] | Agent | Callable[[dict[str, Any]], Any]
+
+_NAMES = ("random", "heuristic", "ppo")
+_GREEDY = ":greedy"
+
+
+def load_agent(agent: AgentLike, game: str) -> Agent:
+    """An agent for a game, from any of these:
+
+    - `random`, `heuristic` or `ppo`
+    - the path of a run or of a weights file; `:greedy` after it, or after `ppo`, makes the network
+      take its likeliest action instead of sampling
+    - `package.module:name`, naming one of the next two or a class of them
+    - an object with a method `act(decisions)`
+    - a function from one PettingZoo observation to an action
+    """
+    game = find_game(game).id
+    if isinstance(agent, os.PathLike):
+        return _from_file(Path(agent), game, greedy=False)
+    if isinstance(agent, str):
+        return _from_name(agent.strip(), game)
+    if isinstance(agent, type):
+        agent = agent()
+    if isinstance(agent, Agent):
+        return agent
+    if callable(agent):
+        return FunctionAgent(agent)
+    raise ValueError(f"An agent is a name, a path, a function or has act(), not {shown(agent)}.")
+
+
+def choose(agent: AgentLike, table: Table, seed: SupportsIndex | None = None) -> int:
+    """The action that an agent takes at a table. The table is left as it is."""
+    return int(ask(load_agent(agent, table._game.id), Decisions.at(table, seed))[0])
+
+
+def _from_name(name: str, game: str) -> Agent:
+    stem, greedy = name.removesuffix(_GREEDY), name.endswith(_GREEDY)
+    if name == "random":
+        return RandomAgent()
+    if name == "heuristic":
+        return HeuristicAgent(game)
+    if stem == "ppo":
+        return NetworkAgent.load(shipped_weights(game), game, greedy, name="ppo")
+    if stem and os.path.exists(os.path.expanduser(stem)):  # noqa: PTH110, PTH111 (they never raise)
+        return _from_file(Path(stem).expanduser(), game, greedy)
+    if re.fullmatch(r"\w[\w.]+:[^\W\d][\w.]*", name) and name.split(":")[0] not in _NAMES:
+        return _from_module(name, game)
+    if re.search(r"[/\\]|\.(safetensors|zip)$", stem):
+        raise ValueError(f"There is no run or weights file at {shown(stem)}. Check the path.")
+    others = "A run, a weights file or package.module:name works too."
+    raise ValueError(f"{unknown('agent', name, _NAMES)} {others}")
+
+
+def _from_file(path: Path, game: str, greedy: bool) -> Agent:
+    if path.suffix.lower() == ".zip" and path.is_file():
+        from card_envs.agents.sb3_zip import ZipAgent
+
+        return ZipAgent(path, game, greedy)
+    return NetworkAgent.load(path, game, greedy)
+
+
+def _from_module(name: str, game: str) -> Agent:
+    module, attributes = name.split(":")
+    if (here := str(Path.cwd())) not in sys.path:
+        sys.path.append(here)  # a console script, unlike `python`, does not look there
+    try:
+        found: Any = importlib.import_module(module)
+        for attribute in attributes.split("."):
+            found = getattr(found, attribute)
+        found = found() if isinstance(found, type) else found
+    except Exception as error:
+        cause = f"{type(error).__name__}: {error}"
+        raise ValueError(f"Can't load the agent {name!r}. {cause}") from error
+    if isinstance(found, Agent) or not callable(found):
+        return load_agent(found, game)
+    return FunctionAgent(found, name)

@@ -1,0 +1,185 @@
+"""The PettingZoo AEC environment.
+
+PettingZoo's stock wrappers cost several times this environment's step, so it makes their checks
+itself.
+"""
+
+from collections.abc import Iterator
+from typing import Any, SupportsIndex
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+from pettingzoo import AECEnv
+
+from card_envs.adapters import shared
+from card_envs.core.chance import mix
+from card_envs.engine.checks import IllegalMove, checked_seed, shown, unknown
+from card_envs.engine.kernels import OVER
+from card_envs.engine.registry import GameRef
+from card_envs.engine.table import Table
+
+Observation = dict[str, NDArray[np.int8]]
+
+
+class CardEnv(AECEnv[str, Observation, Any]):
+    """Make one with `card_envs.env`."""
+
+    def __init__(
+        self,
+        game: str,
+        *,
+        render_mode: str | None = None,
+        on_illegal: str = "forfeit",
+        **rules: Any,
+    ) -> None:
+        self._ref = GameRef(game)
+        found = self._ref.game
+        self._rules = found.rules(rules)
+        self._raises = shared.raises_on_illegal(on_illegal)
+        self._screen = shared.Screen(render_mode)
+        self._action_count = len(found.actions)
+        self._table: Table | None = None
+        self._next_seed = checked_seed(None)
+        self._playing = False
+
+        self.render_mode = self._screen.mode
+        self.metadata = {
+            "name": f"card_envs/{found.id}",
+            "render_modes": shared.RENDER_MODES,
+            "render_fps": 2,
+            "is_parallelizable": False,
+        }
+        self.possible_agents = [f"player_{seat}" for seat in range(self._rules["players"])]
+        self.agents = []
+        self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        self.action_spaces = {agent: spaces.Discrete(self._action_count) for agent in self._seats}
+        self.observation_spaces = {
+            agent: spaces.Dict(
+                observation=shared.observation_box(found),
+                action_mask=spaces.Box(0, 1, (self._action_count,), np.int8),
+            )
+            for agent in self._seats
+        }
+
+    @property
+    def table(self) -> Table:
+        """The game in progress. Look at it or copy it, but play through `step`."""
+        if self._table is None:
+            raise RuntimeError(shared.NEEDS_RESET)
+        return self._table
+
+    def _seat(self, agent: str) -> int:
+        try:
+            return self._seats[agent]
+        except (KeyError, TypeError):
+            raise ValueError(unknown("agent", agent, self._seats)) from None
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        return self.observation_spaces[self.possible_agents[self._seat(agent)]]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[self.possible_agents[self._seat(agent)]]
+
+    def reset(self, seed: SupportsIndex | None = None, options: Any = None) -> None:
+        """Deal as `Table` does with this seed. Later resets without one follow from it."""
+        number = self._next_seed if seed is None else checked_seed(seed)
+        self._next_seed = mix(number, 5)
+        self._table = Table._dealt(self._ref, self._rules, number)
+        self._playing = True
+        self.agents = self.possible_agents.copy()
+        self.agent_selection = self.agents[self._table._mover]
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = self.rewards.copy()
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = self.terminations.copy()
+        self.infos = {agent: {} for agent in self.agents}
+        if self.render_mode == "human":
+            self.render()
+
+    def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:  # type: ignore[override]
+        table, turns = self.table, 0
+        while self.agents and turns < max_iter:
+            self._stepped = False
+            yield self.agent_selection
+            if not self._stepped and self._table is table:
+                raise RuntimeError("Call step() or reset() in each round of agent_iter().")
+            table, turns = self.table, turns + 1
+
+    def observe(self, agent: str) -> Observation:
+        observation, mask = self.table._observe(self._seat(agent))
+        if not self._playing:
+            mask[:] = 0
+        return {"observation": observation, "action_mask": mask}
+
+    def last(
+        self, observe: bool = True
+    ) -> tuple[Observation | None, float, bool, bool, dict[str, Any]]:
+        if not self.agents:
+            raise RuntimeError(shared.NEEDS_RESET)
+        agent = self.agent_selection
+        return (
+            self.observe(agent) if observe else None,
+            self._cumulative_rewards[agent],
+            self.terminations[agent],
+            self.truncations[agent],
+            self.infos[agent],
+        )
+
+    def step(self, action: Any) -> None:
+        """Make the selected agent's decision. Once the game is over, each agent steps with None."""
+        if not self._playing:
+            self._leave(action)
+            return
+        if type(action) is not int or not 0 <= action < self._action_count:
+            action = self._ref.game.action_number(action)
+        table = self.table
+        result = table._play(action)
+        if result >= 0:
+            self.agent_selection = self.possible_agents[result]
+        elif result == OVER:
+            self._finish(table.returns, table.truncated)
+        else:
+            self._forfeit(table._refusal(action))
+        self._stepped = True
+        if self.render_mode == "human":
+            self.render()
+
+    def _forfeit(self, refusal: str) -> None:
+        if self._raises:
+            raise IllegalMove(refusal)
+        shared.warn_of_forfeit(refusal)
+        offender, others = self.agent_selection, len(self.agents) - 1
+        self.infos[offender] = {"illegal_move": True}
+        returns = [shared.FORFEIT if agent == offender else 1 / others for agent in self.agents]
+        self._finish(returns, truncated=False)
+
+    def _finish(self, returns: list[float], truncated: bool) -> None:
+        self._playing = False
+        self.rewards = dict(zip(self.agents, returns, strict=True))
+        self._cumulative_rewards = self.rewards.copy()
+        self.terminations = dict.fromkeys(self.agents, not truncated)
+        self.truncations = dict.fromkeys(self.agents, truncated)
+
+    def _leave(self, action: object) -> None:
+        if not self.agents:
+            raise RuntimeError(shared.NEEDS_RESET)
+        if action is not None:
+            raise IllegalMove(f"The game is over, so the only action is None, not {shown(action)}.")
+        agent = self.agent_selection
+        self.agents.remove(agent)
+        del self.terminations[agent], self.truncations[agent], self.infos[agent]
+        del self._cumulative_rewards[agent]
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self.agent_selection = self.agents[0] if self.agents else agent
+        self._stepped = True
+
+    def render(self) -> Any:
+        """Show what the selected agent can see."""
+        return self._screen.show(self.table, self._seats[self.agent_selection])
+
+    def _repr_svg_(self) -> str | None:
+        return None if self._table is None else self._table.svg(self._seats[self.agent_selection])
+
+    def close(self) -> None:
+        self._screen.close()

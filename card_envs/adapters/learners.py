@@ -1,0 +1,139 @@
+"""One learner at each of many tables, with the other seats played inside.
+
+The Gymnasium and Stable-Baselines3 environments are thin covers over this.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from card_envs.adapters import shared
+from card_envs.core.chance import mix_many
+from card_envs.engine.checks import IllegalMove, checked_seed, flag, integers, whole_number
+from card_envs.engine.decisions import Agent
+from card_envs.engine.options import Rules
+from card_envs.engine.registry import GameRef
+from card_envs.engine.room import OUTSIDE, Room
+from card_envs.engine.tables import MAX_TABLES, Flags, Numbers, seed_stream
+
+_MOST_DEALS = 1000
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a step came to at each table."""
+
+    rewards: NDArray[np.float32]
+    terminated: Flags
+    truncated: Flags
+    illegal: Flags
+
+
+class Learners:
+    def __init__(
+        self,
+        ref: GameRef,
+        variants: Sequence[Rules],
+        count: object,
+        opponents: Sequence[Agent],
+        *,
+        seed: object = None,
+        seat: object = None,
+        skip_forced: object = True,
+        on_illegal: object = "forfeit",
+    ) -> None:
+        self.count = whole_number("count", count, 1, MAX_TABLES)
+        last = min(rules["players"] for rules in variants) - 1
+        self._seat = None if seat is None else whole_number("seat", seat, 0, last)
+        self._raises = shared.raises_on_illegal(on_illegal)
+        self.room = Room(ref, variants, self.count, opponents, flag("skip_forced", skip_forced))
+        self.seats = np.zeros(self.count, np.int64)
+        """The learner's seat at each table."""
+        self.opponents = np.zeros(self.count, np.int64)
+        """Which of the room's agents plays the other seats of each table, from its next deal on."""
+        self.live = np.zeros(self.count, np.bool_)
+        self.everywhere = np.ones(self.count, np.bool_)
+        self.seed(seed)
+
+    def seed(self, seed: object) -> None:
+        """Start the deals anew, from the next `reset` on."""
+        self._seeds = seed_stream(checked_seed(seed), np.arange(self.count))
+
+    def reset(self, where: Flags) -> None:
+        """Deal at these tables, and again wherever the game ends before the learner decides."""
+        room, pending = self.room, where.copy()
+        for _ in range(_MOST_DEALS):
+            self._deal(pending)
+            room.run()
+            if room.skip_forced:
+                self._skip_opening(pending)
+            pending &= room.over()
+            if not pending.any():
+                self.live |= where
+                return
+        raise ValueError(
+            f"In {_MOST_DEALS} deals the learner never had a decision to make. Raise max_steps."
+        )
+
+    def _deal(self, where: Flags) -> None:
+        room, rows = self.room, np.flatnonzero(where)
+        room.deal(self._seeds, where)
+        drawn = mix_many(self._seeds[rows], 6) % room.states["players"][rows]
+        self.seats[rows] = drawn if self._seat is None else self._seat
+        room.lineups[rows] = self.opponents[rows, None]
+        room.lineups[rows, self.seats[rows]] = OUTSIDE
+        self._seeds[rows] = mix_many(self._seeds[rows], 5)
+
+    def _skip_opening(self, where: Flags) -> None:
+        """The room skips the forced moves that follow a decision, but not a game's very first."""
+        rows = np.flatnonzero(where & (self.room.states["steps"] == 0))
+        masks = self.room.decisions(rows).masks
+        forced = masks.sum(axis=1) == 1
+        if forced.any():
+            self.room.play(rows[forced], masks[forced].argmax(axis=1))
+            self.room.run()
+
+    def step(self, actions: object, where: Flags) -> Outcome:
+        """Play the learners' actions at these tables, and then the others' until they are back."""
+        room, numbers = self.room, integers("actions", actions, self.count)
+        if not self.live[where].all():
+            raise RuntimeError(shared.NEEDS_RESET)
+        illegal = self._illegal(numbers, where)
+        rows = np.flatnonzero(where & ~illegal)
+        room.play(rows, numbers[rows])
+        room.run()
+        over, won = room.over() & where, room.states["winners"] != 0
+        rewards = np.zeros(self.count, np.float32)
+        if over.any():
+            rewards[over] = room.returns()[over, self.seats[over]]
+        rewards[illegal] = shared.FORFEIT
+        self.live &= ~(over | illegal)
+        return Outcome(rewards, over & won | illegal, over & ~won, illegal)
+
+    def _illegal(self, actions: Numbers, where: Flags) -> Flags:
+        """Find the forfeits, or raise before anything has changed."""
+        room, unchecked, refusals = self.room, where.copy(), list[str]()
+        while (row := room.game.kernels.first_refused(room.states, actions, unchecked)) >= 0:
+            unchecked[row] = False
+            out_of_range = not 0 <= actions[row] < len(room.game.actions)
+            if not refusals or out_of_range:
+                place = f"Table {row}: " if self.count > 1 else ""
+                refusals.append(place + room.table(row)._refusal(int(actions[row])))
+            if self._raises or out_of_range:
+                raise IllegalMove(refusals[-1])
+        if refusals:
+            shared.warn_of_forfeit(refusals[0])
+        return where & ~unchecked
+
+    def observe(self) -> tuple[NDArray[np.int8], NDArray[np.int8]]:
+        """Fresh observations and masks for the learners. A finished game's mask is all zero."""
+        game = self.room.game
+        observations = np.empty((self.count, game.layout.size), np.int8)
+        masks = np.empty((self.count, len(game.actions)), np.int8)
+        game.kernels.observe_rows(
+            self.room.states, self.seats, self.everywhere, observations, masks
+        )
+        masks[~self.live] = 0
+        return observations, masks

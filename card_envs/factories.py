@@ -1,0 +1,86 @@
+"""The front door: the functions that make environments, and turn agents' names into agents."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, SupportsIndex
+
+import pettingzoo
+
+from card_envs.adapters.aec import CardEnv
+from card_envs.adapters.learners import Learners
+from card_envs.adapters.single import LearnerEnv
+from card_envs.engine import registry
+from card_envs.extras import require_extra
+
+if TYPE_CHECKING:
+    from card_envs.adapters.sb3 import LearnerVecEnv
+    from card_envs.agents import AgentLike
+
+
+def env(
+    game: str, *, render_mode: str | None = None, on_illegal: str = "forfeit", **rules: Any
+) -> CardEnv:
+    """A PettingZoo AEC environment. `rules` are the game's options, such as `players=3`.
+
+    A seat that makes an illegal move forfeits; with `on_illegal="raise"` the move raises
+    `IllegalMove` instead, and changes nothing.
+    """
+    return CardEnv(game, render_mode=render_mode, on_illegal=on_illegal, **rules)
+
+
+def gym_env(
+    game: str,
+    opponents: AgentLike = "random",
+    *,
+    seat: SupportsIndex | None = None,
+    skip_forced: bool = True,
+    render_mode: str | None = None,
+    on_illegal: str = "forfeit",
+    **rules: Any,
+) -> LearnerEnv:
+    """A Gymnasium environment for one learner, with `opponents` in the other seats.
+
+    The learner's seat is drawn anew each game unless `seat` fixes it. With `skip_forced`, a
+    decision that has one legal action is made without asking anyone.
+    """
+    seating = {"seat": seat, "skip_forced": skip_forced, "on_illegal": on_illegal}
+    return LearnerEnv(_learners(game, 1, opponents, rules, **seating), render_mode)
+
+
+def vec_env(
+    game: str,
+    count: SupportsIndex,
+    opponents: AgentLike = "random",
+    seed: SupportsIndex | None = None,
+    *,
+    seat: SupportsIndex | None = None,
+    skip_forced: bool = True,
+    on_illegal: str = "forfeit",
+    **rules: Any,
+) -> LearnerVecEnv:
+    """A Stable-Baselines3 `VecEnv` of `count` tables, each like `gym_env`, played as one batch."""
+    require_extra("train", "vec_env", "stable_baselines3")
+    from card_envs.adapters.sb3 import LearnerVecEnv
+
+    seating = {"seat": seat, "skip_forced": skip_forced, "on_illegal": on_illegal}
+    return LearnerVecEnv(_learners(game, count, opponents, rules, seed=seed, **seating))
+
+
+def _learners(
+    game: str, count: object, opponents: AgentLike, rules: dict[str, Any], **seating: object
+) -> Learners:
+    from card_envs.agents import load_agent
+
+    ref = registry.GameRef(game)
+    return Learners(ref, [ref.game.rules(rules)], count, [load_agent(opponents, game)], **seating)
+
+
+def register_game(game_id: str, source: str) -> None:
+    """Add a game: `register_game("nim-v0", "my_package.nim:GAME")`.
+
+    It then works wherever a game is named. Its module is imported when it is first used.
+    """
+    registry.register(game_id, source)
+    env_id = f"card_envs/{game_id}"
+    if env_id not in pettingzoo.aec_registry:
+        pettingzoo.register("aec", env_id, "card_envs:env", kwargs={"game": game_id})
