@@ -1,0 +1,1 @@
+"""The speed benchmark: our measurements, the peers', and the clock that they share."""
