@@ -61,6 +61,8 @@ class CardEnv(AECEnv[str, Observation, Any]):
             )
             for agent in self._seats
         }
+        highs = np.tile(found.layout.high, len(self._seats))
+        self.state_space = spaces.Box(0, highs, dtype=np.int8)
 
     @property
     def table(self) -> Table:
@@ -111,6 +113,10 @@ class CardEnv(AECEnv[str, Observation, Any]):
         if not self._playing:
             mask[:] = 0
         return {"observation": observation, "action_mask": mask}
+
+    def state(self) -> NDArray[np.int8]:
+        """For centralised critics: every seat's observation, side by side from seat 0 up."""
+        return np.concatenate([self.table._observe(seat)[0] for seat in self._seats.values()])
 
     def last(
         self, observe: bool = True

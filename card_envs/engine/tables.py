@@ -175,6 +175,14 @@ class Tables:
         )
         return observations
 
+    def state(self) -> NDArray[np.int8]:
+        """For centralised critics: a fresh row for each table, of every seat's observation.
+
+        They stand side by side from seat 0 up, so `state().reshape(count, players, -1)[:, seat]`
+        is `observe(seat)`.
+        """
+        return np.concatenate([self.observe(seat) for seat in range(self.players)], axis=1)
+
     def table(self, index: SupportsIndex) -> Table:
         """One of the games as a `Table` of its own: an exact copy."""
         return self._table(whole_number("index", index, 0, self._count - 1))
