@@ -3,9 +3,19 @@
 from card_envs.engine.checks import IllegalMove
 from card_envs.engine.table import Table
 from card_envs.engine.tables import Tables
-from card_envs.factories import env, gym_env, register_game, vec_env
+from card_envs.factories import env, gym_env, openspiel_game, register_game, vec_env
 
-__all__ = ["GAMES", "IllegalMove", "Table", "Tables", "env", "gym_env", "register_game", "vec_env"]
+__all__ = [
+    "GAMES",
+    "IllegalMove",
+    "Table",
+    "Tables",
+    "env",
+    "gym_env",
+    "openspiel_game",
+    "register_game",
+    "vec_env",
+]
 __version__ = "0.1.0"
 
 GAMES = ("jack_change_it", "traffic", "truckin", "trading_poker")

@@ -4,15 +4,19 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
+import gymnasium
 import pettingzoo
+from gymnasium.vector import AutoresetMode
 
 from card_envs.adapters.aec import CardEnv
 from card_envs.adapters.learners import Learners
 from card_envs.adapters.single import LearnerEnv
+from card_envs.adapters.vector import LearnerVectorEnv
 from card_envs.engine import registry
 from card_envs.extras import require_extra
 
 if TYPE_CHECKING:
+    from card_envs.adapters.openspiel import SpielGame
     from card_envs.adapters.sb3 import LearnerVecEnv
     from card_envs.agents import AgentLike
 
@@ -47,6 +51,28 @@ def gym_env(
     return LearnerEnv(_learners(game, 1, opponents, rules, **seating), render_mode)
 
 
+# `gymnasium.make` looks here before it offers modes of its own, such as "rgb_array_list".
+vars(gym_env)["metadata"] = LearnerEnv.metadata
+
+
+def vector_env(
+    game: str,
+    num_envs: SupportsIndex,
+    opponents: AgentLike = "random",
+    *,
+    seat: SupportsIndex | None = None,
+    skip_forced: bool = True,
+    render_mode: str | None = None,
+    on_illegal: str = "forfeit",
+    autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+    **rules: Any,
+) -> LearnerVectorEnv:
+    """What `gymnasium.make_vec` calls: tables that are each like `gym_env`, played as one batch."""
+    seating = {"seat": seat, "skip_forced": skip_forced, "on_illegal": on_illegal}
+    learners = _learners(game, num_envs, opponents, rules, **seating)
+    return LearnerVectorEnv(learners, render_mode, autoreset_mode)
+
+
 def vec_env(
     game: str,
     count: SupportsIndex,
@@ -64,6 +90,14 @@ def vec_env(
 
     seating = {"seat": seat, "skip_forced": skip_forced, "on_illegal": on_illegal}
     return LearnerVecEnv(_learners(game, count, opponents, rules, seed=seed, **seating))
+
+
+def openspiel_game(game: str, **rules: Any) -> SpielGame:
+    """The game as a `pyspiel.Game`, for OpenSpiel's Python algorithms."""
+    require_extra("openspiel", "openspiel_game", "pyspiel")
+    from card_envs.adapters.openspiel import load
+
+    return load(game, rules)
 
 
 def _learners(
@@ -84,3 +118,10 @@ def register_game(game_id: str, source: str) -> None:
     env_id = f"card_envs/{game_id}"
     if env_id not in pettingzoo.aec_registry:
         pettingzoo.register("aec", env_id, "card_envs:env", kwargs={"game": game_id})
+    if env_id not in gymnasium.registry:
+        gymnasium.register(
+            env_id,
+            entry_point="card_envs:gym_env",
+            vector_entry_point="card_envs.factories:vector_env",
+            kwargs={"game": game_id},
+        )

@@ -1,0 +1,123 @@
+"""The Gymnasium `VectorEnv`: a learner at each table of one batch."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium.spaces import Discrete
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import NDArray
+
+from card_envs.adapters import shared
+from card_envs.adapters.learners import Learners
+from card_envs.adapters.single import LearnerEnv, Observation, _NeedsReset
+from card_envs.engine.checks import checked_seed, choice, one_for_each
+from card_envs.engine.tables import Flags, seed_stream
+
+Infos = dict[str, Any]
+
+
+class LearnerVectorEnv(VectorEnv[Observation, Any, NDArray[Any]]):
+    """Make one with `gymnasium.make_vec`. Every array that it returns is fresh.
+
+    With the same seed and actions, it plays as a `SyncVectorEnv` of `gym_env`s does.
+    """
+
+    def __init__(self, learners: Learners, render_mode: str | None, autoreset_mode: object) -> None:
+        known = [mode.value for mode in AutoresetMode]
+        value = getattr(autoreset_mode, "value", autoreset_mode)
+        self._mode = AutoresetMode(choice("autoreset_mode", value, known))
+        self._learners, self._screen = learners, shared.Screen(render_mode)
+        self._masks: NDArray[np.int8] | None = None
+        self.metadata = {**LearnerEnv.metadata, "autoreset_mode": self._mode}
+        self.num_envs, self.render_mode = learners.count, self._screen.mode
+        self.single_observation_space = shared.observation_box(learners.room.game)
+        self.single_action_space = Discrete(len(learners.room.game.actions))
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """The legal actions at each table. A game that is over has none."""
+        return self._last_masks().astype(np.bool_)
+
+    def _last_masks(self) -> NDArray[np.int8]:
+        if self._masks is None:
+            raise _NeedsReset(shared.NEEDS_RESET)
+        return self._masks
+
+    def reset(
+        self, *, seed: int | Sequence[int | None] | None = None, options: Infos | None = None
+    ) -> tuple[Observation, Infos]:
+        """Deal at all tables, or at those that `options["reset_mask"]` chooses."""
+        learners, chosen = self._learners, self._learners.everywhere
+        if options and "reset_mask" in options:
+            chosen = one_for_each("reset_mask", options["reset_mask"], len(chosen), "b", "booleans")
+        if self._masks is None and not chosen.all():
+            raise _NeedsReset("The first reset() must deal at every table: leave out reset_mask.")
+        seeds = self._seeds(seed)
+        if seeds and seeds[0] is not None:
+            super().reset(seed=seeds[0])
+        for row, number in enumerate(seeds):
+            if chosen[row] and number is not None:
+                learners._seeds[row : row + 1] = seed_stream(number, np.arange(1))
+        learners.reset(chosen)
+        return self._look(chosen)
+
+    def _seeds(self, seed: Any) -> list[int | None]:
+        if seed is None:
+            return []
+        if isinstance(seed, list | tuple | range) or np.ndim(seed):
+            each = one_for_each("seed", np.array(seed, object), self.num_envs, "O", "numbers")
+            return [None if number is None else checked_seed(number) for number in each]
+        first = checked_seed(seed)
+        return [checked_seed(first + row) for row in range(self.num_envs)]
+
+    def step(self, actions: Any) -> tuple[Observation, NDArray[np.float32], Flags, Flags, Infos]:
+        """Under next-step resets, a table whose game is over ignores its action, and deals."""
+        self._last_masks()
+        learners = self._learners
+        playing = learners.live.copy()
+        if self._mode is AutoresetMode.DISABLED and not playing.all():
+            raise _NeedsReset(f"Table {playing.argmin()}: {shared.NEEDS_RESET}")
+        outcome = learners.step(actions, playing)
+        forfeits = _marked(outcome.illegal, illegal_move=outcome.illegal)
+        if self._mode is AutoresetMode.SAME_STEP and not learners.live.all():
+            extra = self._deal_at_once(forfeits)
+        else:
+            extra = forfeits
+            if not playing.all():
+                learners.reset(~playing)
+        observations, infos = self._look(learners.everywhere)
+        return observations, outcome.rewards, outcome.terminated, outcome.truncated, infos | extra
+
+    def _deal_at_once(self, forfeits: Infos) -> Infos:
+        """Deal where the game is over, and return what the learners last saw there."""
+        over = ~self._learners.live
+        observations, infos = self._look(over)
+        last = np.full(self.num_envs, None, object)
+        for row in np.flatnonzero(over):
+            last[row] = observations[row]
+        self._learners.reset(over)
+        return _marked(over, final_obs=last, final_info=infos | forfeits)
+
+    def _look(self, where: Flags) -> tuple[Observation, Infos]:
+        observations, self._masks = self._learners.observe()
+        if self.render_mode == "human":
+            self.render()
+        seats = self._learners.seats.copy()
+        return observations, _marked(where, action_mask=self._masks.copy(), seat=seats)
+
+    def render(self) -> tuple[Any, ...]:
+        """Show what each learner can see."""
+        self._last_masks()
+        room, seats = self._learners.room, self._learners.seats.tolist()
+        return tuple(self._screen.show(room.table(row), seat) for row, seat in enumerate(seats))
+
+    def close_extras(self, **kwargs: Any) -> None:
+        self._screen.close()
+
+
+def _marked(where: Flags, **values: Any) -> Infos:
+    """Infos in Gymnasium's form: beside each key, `_key` says which tables have it."""
+    return values | {f"_{key}": where.copy() for key in values} if where.any() else {}

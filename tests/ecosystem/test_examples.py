@@ -1,0 +1,28 @@
+"""The examples that need nothing but the project's own environment."""
+
+import re
+import runpy
+
+import pytest
+
+from tests.ecosystem.running import ROOT, assert_learned
+
+
+@pytest.fixture
+def output_of(tmp_path, monkeypatch, capsys, one_torch_thread):
+    def run_example(name):
+        monkeypatch.chdir(tmp_path)
+        runpy.run_path(str(ROOT / "examples" / f"{name}.py"), run_name="__main__")
+        return capsys.readouterr().out
+
+    return run_example
+
+
+@pytest.mark.parametrize("name", ["gymnasium_example", "sb3_example", "selfplay_ppo"])
+def test_it_learns(name, output_of):
+    assert_learned(output_of(name))
+
+
+def test_is_mcts_beats_random_play(output_of):
+    wins, games = map(int, re.findall(r"\d+", output_of("openspiel_example")))
+    assert wins > games / 2
