@@ -14,6 +14,8 @@ from card_envs.core.bits import members
 from card_envs.core.state import WORD
 from card_envs.engine.checks import IllegalMove, checked_seed, whole_number
 from card_envs.engine.game import Game, States, View
+from card_envs.engine.history import Digest, Leg, digest, history
+from card_envs.engine.history import copied as copied
 from card_envs.engine.kernels import OVER, REFUSED
 from card_envs.engine.options import Rules
 from card_envs.engine.registry import GameRef
@@ -23,11 +25,6 @@ from card_envs.engine.text import render_text
 _ONE_ROW = np.ones(1, np.bool_)
 
 
-def copied(states: States) -> States:
-    """A copy made as bytes. NumPy's own goes field by field, and is many times slower."""
-    return np.frombuffer(bytearray(states.tobytes()), states.dtype)
-
-
 @dataclass(frozen=True)
 class Origin:
     """Where a table's game began. With the actions since, this is all that replays it."""
@@ -35,6 +32,9 @@ class Origin:
     states: States
     dealt_with: int | None = None
     """The seed of the deal. Without one, it takes the first state's position and generator."""
+    resampled_for: int | None = None
+    past: tuple[Leg, ...] = ()
+    """How that seat got here. It serves that seat's history, and nothing else."""
 
 
 def _deal(game: Game, rules: Rules, seed: int) -> Origin:
@@ -78,6 +78,7 @@ class Table:
         self._actions: list[int] = []
         self._movers: list[int] = []  # who made each
         self._mover = self.seat
+        self._digests: dict[int, Digest] = {}
 
     @property
     def _game(self) -> Game:
@@ -186,6 +187,37 @@ class Table:
         """What a seat knows, as a readable, JSON-ready dict."""
         return write_view(self._game, self._rules, self._states[0], self._seat(seat))
 
+    def history(self, seat: SupportsIndex | None = None) -> list[dict[str, Any]]:
+        """All that a seat has seen and done, in order, as JSON-ready dicts.
+
+        Each has the `seat` that moved, its `action` as far as this seat saw it, and this seat's
+        `view` afterwards. The first has only the view at the start. A table that was resampled for
+        a seat keeps that seat's history, and the others' begin at the resample.
+        """
+        observer = self._seat(seat)
+        return history(self._game, self._rules, observer, self._legs(observer))
+
+    def history_key(self, seat: SupportsIndex | None = None) -> str:
+        """A hash of a seat's history, leaving out what has no bearing on play, such as nicknames.
+
+        Under the same rules, it is the same for two tables that the seat could never tell apart.
+        """
+        observer = self._seat(seat)
+        if known := self._digests.get(observer):
+            since = Leg(known.states, self._actions[known.played :])
+            value = digest(self._game, observer, [since], known.value)
+        else:
+            value = digest(self._game, observer, self._legs(observer))
+        self._digests[observer] = Digest(value, len(self._actions), copied(self._states))
+        return value.hex()
+
+    def _legs(self, seat: int) -> tuple[Leg, ...]:
+        origin = self._origin
+        past = origin.past if seat == origin.resampled_for else ()
+        if past and not self._actions:
+            return past
+        return (*past, Leg(origin.states, tuple(self._actions)))
+
     def text(self, seat: SupportsIndex | None = None, *, reveal: bool = False) -> str:
         """A seat's view as text. `reveal` shows every hand."""
         hands = self._game.hands(self._states[0]) if reveal else None
@@ -218,14 +250,21 @@ class Table:
         twin.__dict__.update(self.__dict__)
         twin._states = copied(self._states)
         twin._actions, twin._movers = self._actions.copy(), self._movers.copy()
+        twin._digests = self._digests.copy()
         return twin
 
     def resample(self, seat: SupportsIndex, seed: SupportsIndex | None = None) -> Table:
         """A copy that looks the same to that seat, with all that it can't know drawn afresh."""
-        seats, number = np.array([self._seat(seat)], np.int64), checked_seed(seed)
+        observer, number = self._seat(seat), checked_seed(seed)
+        seats = np.array([observer], np.int64)
         states = copied(self._states)
         self._game.kernels.resample(states, seats, np.array([number], np.int64))
-        return self._at(self._ref, self._rules, Origin(states))
+        origin = Origin(states, resampled_for=observer, past=self._legs(observer))
+        twin = self._at(self._ref, self._rules, origin)
+        known = self._digests.get(observer)
+        if known and known.played == len(self._actions):
+            twin._digests[observer] = Digest(known.value, 0, states)
+        return twin
 
     def __copy__(self) -> Table:
         return self.copy()

@@ -1,0 +1,215 @@
+"""Game records: one game on each line of a JSON Lines file."""
+
+from __future__ import annotations
+
+import json
+import os
+import zlib
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, fields
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple, SupportsIndex
+
+import numpy as np
+from numpy.typing import NDArray
+
+from card_envs.core.chance import SEEDS
+from card_envs.engine.checks import IllegalMove, shown, unknown, whole_number
+from card_envs.engine.registry import find_game
+from card_envs.engine.snapshots import write_position
+from card_envs.engine.table import Table
+from card_envs.files import write_atomically
+from card_envs.jsonlines import MAX_LINE, at_line, read_lines
+
+__all__ = ["Record", "Samples", "read_records", "to_arrays", "write_records"]
+
+FORMAT = 1
+_MAX_BATCH = 2**20
+
+
+@dataclass(frozen=True, repr=False)
+class Record:
+    """All that it takes to replay one game, finished or not."""
+
+    game: str
+    version: int
+    rules: dict[str, Any]
+    seed: int
+    """It deals the game, or with a `position` decides the shuffles from there on."""
+    actions: tuple[str, ...]
+    result: dict[str, Any]
+    """`done`, `truncated`, `winners` and `returns`, as the table has them at the end."""
+    position: dict[str, Any] | None = None
+    agents: tuple[str, ...] | None = None
+    """Who sat in each seat."""
+
+    @classmethod
+    def of(cls, table: Table, agents: Sequence[str] | None = None) -> Record:
+        """The game at a table so far: from its deal, its position or its resample."""
+        game, origin = table._game, table._origin
+        seed, position = origin.dealt_with, None
+        if seed is None:
+            seed = int(origin.states["seed"][0])
+            position = write_position(game, table._rules, origin.states[0])
+        actions = tuple(game.actions[action] for action in table._actions)
+        names = _seated(agents, table.players)
+        return cls(
+            game.name, game.version, table.rules, seed, actions, _result(table), position, names
+        )
+
+    def table(self) -> Table:
+        """The table after the last action."""
+        (table,) = deque(self._replay(), maxlen=1)
+        return table
+
+    def tables(self) -> Iterator[Table]:
+        """The table before each action, and after the last. Each is yours to keep."""
+        return (table.copy() for table in self._replay())
+
+    def _replay(self) -> Iterator[Table]:
+        """One table, which moves on. Raises `ValueError` where the record and the rules part."""
+        game = find_game(f"{self.game}-v{self.version}")
+        rules = game.rules(self.rules)
+        if self.position is None:
+            table = Table(game.id, self.seed, **rules)
+        else:
+            table = Table.from_position(self.position, self.seed)
+            if table._game is not game or table._rules != rules:
+                raise ValueError("Its position is of another game, or has other rules.")
+        yield table
+        for number, action in enumerate(self.actions, 1):
+            try:
+                table.play(action)
+            except IllegalMove as error:
+                raise ValueError(f"Its action {number} does not replay. {error}") from None
+            yield table
+        if _result(table) != self.result:
+            ending = json.dumps(_result(table))
+            raise ValueError(f"Its result is not the one that its actions lead to: {ending}")
+
+    def __repr__(self) -> str:
+        return f"<Record {self.game}-v{self.version}, {len(self.actions)} actions>"
+
+
+def read_records(path: str | os.PathLike[str]) -> Iterator[Record]:
+    """The records in a file, one at a time, each checked by replaying it.
+
+    A line that was edited, or is no record, raises `ValueError` with its number.
+    """
+    file = Path(path).expanduser()
+    for number, value in read_lines(file):
+        try:
+            record = _read(value)
+        except ValueError as error:
+            raise at_line(file, number, error) from None
+        yield record
+
+
+def write_records(path: str | os.PathLike[str], records: Iterable[Record]) -> None:
+    """Write a file of records, one at a time. It replaces an old one only once it is whole."""
+    write_atomically(Path(path).expanduser(), (as_line(record).encode() for record in records))
+
+
+def as_line(record: Record) -> str:
+    if not isinstance(record, Record):
+        raise ValueError(f"Expected a Record, such as Record.of(table), not {shown(record)}.")
+    values = {"format": FORMAT} | {k: v for k, v in vars(record).items() if v is not None}
+    line = json.dumps(values | {"check": _check(record)}, separators=(",", ":"))
+    if len(line) > MAX_LINE:
+        raise ValueError(f"This game is too long: a record holds {MAX_LINE:,} characters at most.")
+    return line + "\n"
+
+
+class Samples(NamedTuple):
+    """Decisions from records, in order, each array with a row for each."""
+
+    observations: NDArray[np.int8]
+    masks: NDArray[np.int8]
+    actions: NDArray[np.int64]
+    returns: NDArray[np.float32]
+    """What the deciding seat got in the end: 0 if nobody won."""
+    seats: NDArray[np.int64]
+    records: NDArray[np.int64]
+    """Which record the decision is from, counting from 0."""
+
+
+def to_arrays(
+    records: Iterable[Record] | str | os.PathLike[str], batch: SupportsIndex = 65_536
+) -> Iterator[Samples]:
+    """The decisions of some records, or of a file of them, at most `batch` at a time."""
+    size = whole_number("batch", batch, 1, _MAX_BATCH)
+    rows = _decisions(read_records(records) if isinstance(records, str | os.PathLike) else records)
+    types = (np.int8, np.int8, np.int64, np.float32, np.int64, np.int64)
+    return (
+        Samples(*map(np.array, zip(*some, strict=True), types))
+        for some in iter(lambda: list(islice(rows, size)), [])
+    )
+
+
+def _decisions(records: Iterable[Record]) -> Iterator[tuple[Any, ...]]:
+    first = None
+    for index, record in enumerate(records):
+        game = find_game(f"{record.game}-v{record.version}")
+        if (first := first or game) is not game:
+            raise ValueError(f"Arrays hold one game, but {game.id} follows {first.id}.")
+        for name, table in zip(record.actions, record._replay(), strict=False):
+            seat, action = table.seat, game.action_number(name)
+            yield *table._observe(seat), action, record.result["returns"][seat], seat, index
+
+
+def _result(table: Table) -> dict[str, Any]:
+    return {key: getattr(table, key) for key in ("done", "truncated", "winners", "returns")}
+
+
+def _check(record: Record) -> str:
+    """Shows an edit that still replays, such as to an agent's name. It is no signature."""
+    content = {key: value for key, value in vars(record).items() if key != "result"}
+    return f"{zlib.crc32(json.dumps(content, sort_keys=True).encode()):08x}"
+
+
+def _seated(agents: object, players: int) -> tuple[str, ...] | None:
+    if agents is None:
+        return None
+    names = _texts("agents", agents)
+    if len(names) != players:
+        raise ValueError(f"agents must name each of the {players} seats, not {len(names)}.")
+    return names
+
+
+def _texts(key: str, value: object) -> tuple[str, ...]:
+    if not isinstance(value, list | tuple) or not all(isinstance(each, str) for each in value):
+        raise ValueError(f"{key} must be a list of names, not {shown(value)}.")
+    return tuple(value)
+
+
+def _read(value: Any) -> Record:
+    if not isinstance(value, dict) or not {"format", "game", "actions"} <= value.keys():
+        raise ValueError("It is no card-envs record, which has a format, a game and actions.")
+    if whole_number("format", value["format"], 1, 2**31) > FORMAT:
+        raise ValueError(f"It is in format {value['format']}. Upgrade card-envs to open it.")
+    keys = ["format", "check", *(each.name for each in fields(Record))]
+    for key in value:
+        if key not in keys:
+            raise ValueError(unknown("key", key, keys))
+    for key in ("rules", "result"):
+        if not isinstance(value.get(key), dict):
+            raise ValueError(f"{key} must be an object, not {shown(value.get(key))}.")
+    version = whole_number("version", value.get("version"), 0, 999_999)
+    game = find_game(f"{find_game(value['game']).name}-v{version}")
+    rules = game.rules(value["rules"])
+    record = Record(
+        game=game.name,
+        version=version,
+        rules=rules,
+        seed=whole_number("seed", value.get("seed"), 0, SEEDS - 1),
+        actions=_texts("actions", value["actions"]),
+        result=value["result"],
+        position=value.get("position"),
+        agents=_seated(value.get("agents"), rules["players"]),
+    )
+    record.table()
+    if "check" in value and value["check"] != _check(record):
+        raise ValueError("It was edited: its check does not match. If you meant to, remove check.")
+    return record
