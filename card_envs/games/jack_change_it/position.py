@@ -3,8 +3,8 @@
 from typing import Any
 
 from card_envs.core import piles
-from card_envs.core.bits import members
-from card_envs.core.cards import CARDS, DECK, JACK, RANKS, SUITS, TWO, rank_of, suit_of
+from card_envs.core.bits import count, members
+from card_envs.core.cards import CARDS, DECK, JACK, RANKS, SUITS, TWO, rank_of, suit_of, whole_rank
 from card_envs.core.state import State
 from card_envs.engine.french import pile_names, read_shedding_cards
 from card_envs.engine.game import View
@@ -56,3 +56,9 @@ def read_position(state: State, position: PositionReader) -> None:
         penalty in (0, *possible),
         f"the penalty on {CARDS[top]} is one of {[0, *possible]}, not {penalty}.",
     )
+    if rank_of(top) == TWO:
+        played, held = penalty // 2, sum(count(hand & whole_rank(TWO)) for hand in state["hands"])
+        require(
+            played + held <= 4,
+            f"a penalty of {penalty} takes {played} twos, but the hands hold {held} of the four.",
+        )
