@@ -1,7 +1,7 @@
 """What the environments have in common: spaces, forfeits and rendering."""
 
 import warnings
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from gymnasium import spaces
@@ -9,8 +9,13 @@ from gymnasium import spaces
 from card_envs.engine.checks import choice
 from card_envs.engine.game import Game
 from card_envs.engine.table import Table
+from card_envs.extras import require_extra
 
-RENDER_MODES = ["ansi", "human"]
+if TYPE_CHECKING:
+    from card_envs.drawing.window import Window
+
+RENDER_MODES = ["ansi", "human", "rgb_array"]
+RENDER_FPS = 2
 FORFEIT = -1.0
 NEEDS_RESET = "Call reset() first: no game is in progress."
 
@@ -32,15 +37,26 @@ class Screen:
 
     def __init__(self, mode: object) -> None:
         self.mode = None if mode is None else choice("render_mode", mode, RENDER_MODES)
+        self._window: Window | None = None
+        if self.mode in ("human", "rgb_array"):
+            modules = ("PIL", "pygame") if self.mode == "human" else ("PIL",)
+            require_extra("render", f"render_mode={self.mode!r}", *modules)
 
     def show(self, table: Table, seat: int) -> Any:
         if self.mode is None:
             warnings.warn("render() needs an environment made with a render_mode.", stacklevel=3)
         elif self.mode == "ansi":
             return table.text(seat)
+        elif self.mode == "rgb_array":
+            return table.pixels(seat)
         else:
-            print(table.text(seat), end="\n\n")
+            from card_envs.drawing import window
+
+            self._window = self._window or window.Window(table._game.title, 1 / RENDER_FPS)
+            self._window.show(table.pixels(seat))
         return None
 
     def close(self) -> None:
-        pass
+        if self._window is not None:
+            self._window.close()
+            self._window = None

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from card_envs.core.driving import no_misplays, no_progress
 from card_envs.core.layout import Layout
 from card_envs.core.state import State
 from card_envs.core.symmetry import Symmetry
+from card_envs.drawing.furniture import Furniture
 from card_envs.engine.checks import IllegalMove, as_integer, shown, unknown
 from card_envs.engine.kernels import Kernels
 from card_envs.engine.names import Names
@@ -58,6 +60,8 @@ class Game:
     """How well a seat stands: its chance to win is roughly proportional to e to this power."""
     is_misplay: Callable[[State, int], bool] = no_misplays
     """Whether `apply` takes an action although the mask does not show it."""
+    cards_add_up: Callable[[State], bool] | None = None
+    """Whether every card is in exactly one place. `card-envs soak` asks after each decision."""
 
     # Plain Python.
     hands: Callable[[State], list[list[str]]]
@@ -76,6 +80,22 @@ class Game:
     """An action's name as the other seats get to see it."""
     symmetry: Callable[[], Symmetry] | None = None
     """The relabellings under which the game is the same, which networks use to learn faster."""
+
+    # For people. A game without these gets a plain picture, and its actions' names for words.
+    furnish: Callable[[View, dict[str, Any] | None], Furniture] | None = None
+    """The game's part of a picture of a view. The position comes too if all cards are shown."""
+    seat_names: Callable[[Rules], list[str]] | None = None
+    """What the seats are called, if not "Seat 0" and so on."""
+    narrate: Callable[[str, View, View], str] | None = None
+    """What the mover did, such as "drew 2 cards", from an action and the views before and after."""
+    explain: Callable[[str, View], str] | None = None
+    """What a legal action would do, or "" if its name says it all."""
+    fragments: tuple[str, ...] = ()
+    """The first words of actions that only build up a move, which a log leaves out."""
+    shorthand: Callable[[str, View], list[str]] | None = None
+    """The actions that a typed phrase stands for, or none."""
+    rulebook: Path | None = None
+    """The rules, as a page of Markdown."""
 
     @property
     def id(self) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from card_envs.engine.game import Game, View
+from card_envs.engine.options import Rules
 
 
 def printable(text: str) -> str:
@@ -15,6 +16,21 @@ def printable(text: str) -> str:
 
 def spaced(items: Iterable[object], empty: str = "none") -> str:
     return " ".join(str(item) for item in items) or empty
+
+
+def counted(count: int, thing: str) -> str:
+    return f"{count} {thing}{'' if count == 1 else 's'}"
+
+
+def variations(game: Game, rules: Rules) -> list[str]:
+    """The options that differ from their defaults, but for the players and their names."""
+    return [
+        f"{option.name}={str(rules[option.name]).lower()}"
+        for option in game.options
+        if option.name != "players"
+        and not isinstance(rules[option.name], list)
+        and rules[option.name] != option.default_under(rules)
+    ]
 
 
 def outcome(view: View) -> str:
@@ -33,6 +49,5 @@ def render_text(game: Game, view: View, hands: list[list[str]] | None = None) ->
     for seat, size in enumerate(view["hand_sizes"]):
         marker = ">" if seat == view["seat"] and not view["done"] else " "
         cards = hands[seat] if hands else view["hand"] if seat == view["observer"] else []
-        held = f"{size} card{'' if size == 1 else 's'}"
-        lines.append(f"{marker} seat {seat}: {held}  {' '.join(cards)}".rstrip())
+        lines.append(f"{marker} seat {seat}: {counted(size, 'card')}  {' '.join(cards)}".rstrip())
     return "\n".join(printable(line) for line in (*lines, *game.describe(view)))

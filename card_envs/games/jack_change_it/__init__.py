@@ -1,9 +1,19 @@
 """Jack Change It."""
 
+from pathlib import Path
+
 from card_envs.engine import french
 from card_envs.engine.game import Game
 from card_envs.engine.options import RANDOM_START, STEP_LIMIT, Option, players_option
-from card_envs.games.jack_change_it import observation, position, rules, symmetry, text
+from card_envs.games.jack_change_it import (
+    census,
+    observation,
+    position,
+    rules,
+    scene,
+    symmetry,
+    text,
+)
 
 GAME = Game(
     name="jack_change_it",
@@ -27,10 +37,16 @@ GAME = Game(
     observe=observation.observe,
     resample=rules.resample,
     progress=rules.progress,
+    cards_add_up=census.cards_add_up,
     hands=french.hands,
     view=position.view,
     describe=text.describe,
     write_position=position.write_position,
     read_position=position.read_position,
     symmetry=symmetry.symmetry,
+    furnish=scene.furnish,
+    narrate=text.narrate,
+    explain=text.explain,
+    shorthand=text.shorthand,
+    rulebook=Path(__file__).with_name("rulebook.md"),
 )

@@ -1,10 +1,19 @@
 """Trading Poker."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from card_envs.engine.game import Game
 from card_envs.engine.options import RANDOM_START, STEP_LIMIT, Option, Rules, players_option
-from card_envs.games.trading_poker import observation, position, rules, symmetry, text
+from card_envs.games.trading_poker import (
+    census,
+    observation,
+    position,
+    rules,
+    scene,
+    symmetry,
+    text,
+)
 from card_envs.games.trading_poker.resample import resample
 
 
@@ -41,6 +50,7 @@ GAME = Game(
     observe=observation.observe,
     resample=resample,
     progress=rules.progress,
+    cards_add_up=census.cards_add_up,
     hands=position.all_hands,
     view=position.view,
     describe=text.describe,
@@ -48,4 +58,10 @@ GAME = Game(
     read_position=position.read_position,
     symmetry=symmetry.symmetry,
     public_action=_public_action,
+    furnish=scene.furnish,
+    narrate=text.narrate,
+    explain=text.explain,
+    fragments=text.FRAGMENTS,
+    shorthand=text.shorthand,
+    rulebook=Path(__file__).with_name("rulebook.md"),
 )

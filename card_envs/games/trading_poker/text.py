@@ -1,31 +1,129 @@
-"""A view of Trading Poker in words."""
+"""Trading Poker in words. A talk is told as offers, and not as the actions that build them."""
 
-from card_envs.core.cards import SUIT_WORDS, SUITS
+import re
+
+from card_envs.core.cards import SUITS
+from card_envs.engine.card_words import card_in_words, suit_named, suit_word
 from card_envs.engine.game import View
-from card_envs.engine.text import spaced
+from card_envs.engine.text import counted, spaced
+
+FRAGMENTS = ("want", "offer", "ask", "pile")
+_STAGES = {"terms": "so far", "answer": "proposed", "give": "agreed"}
+_AMOUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5}
 
 
 def suits_in_words(suits: list[str]) -> str:
     """`["H", "H", "S"]` is "2 hearts and 1 spade"."""
-    counts = [(suits.count(suit), word) for suit, word in zip(SUITS, SUIT_WORDS, strict=True)]
-    parts = [f"{count} {word if count > 1 else word[:-1]}" for count, word in counts if count]
+    parts = [counted(suits.count(suit), suit_word(suit)[:-1]) for suit in SUITS if suit in suits]
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]])) or "nothing"
+
+
+def stage(view: View) -> str:
+    kind = "Counter-offer" if view["countered"] else "Terms"
+    return f"{kind} {_STAGES[view['phase']]}"
 
 
 def describe(view: View) -> list[str]:
     lines = [
-        f"Pile: {view['pile_size']}. One away: {spaced(view['one_away'], 'nobody')}. "
-        f"Washed: {spaced(view['washed'], 'nobody')}.",
+        f"Pile: {view['pile_size']}. Seats one away: {spaced(view['one_away'])}. "
+        f"Seats that have washed: {spaced(view['washed'])}.",
         f"Points: {spaced(view['points'])} (to {view['rules']['target_points']}).",
     ]
     turn, partner = view["turn"], view["partner"]
     if view["phase"] == "pile":
         lines.append(f"Seat {turn} is at the pile, with {view['aside_sizes'][0]} set aside.")
     if partner is not None:
-        stage = {"terms": "so far", "answer": "proposed", "give": "agreed"}[view["phase"]]
         gives, gets = map(suits_in_words, view["terms"])
-        kind = "Counter-offer" if view["countered"] else "Terms"
-        lines.append(f"{kind} {stage}: seat {turn} gives {gives}, and seat {partner} gives {gets}.")
+        lines.append(f"{stage(view)}: seat {turn} gives {gives}, and seat {partner} gives {gets}.")
     if view["aside"]:
         lines.append(f"Set aside by seat {view['observer']}: {spaced(view['aside'])}.")
     return lines
+
+
+def _bargain(view: View, seat: int) -> tuple[int, str]:
+    """The other side of a talk, and the terms from this one's: what it gives for what it gets."""
+    side = 0 if seat == view["turn"] else 1
+    gives, gets = (suits_in_words(view["terms"][each]) for each in (side, 1 - side))
+    return view["turn"] if side else view["partner"], f"{gives} for {gets}"
+
+
+def narrate(action: str, before: View, after: View) -> str:
+    deed = _deed(action, before, after)
+    for seat, (old, new) in enumerate(zip(before["points"], after["points"], strict=True)):
+        if new > old:
+            deed += f". Seat {seat} made a {'royal' if new - old == 2 else 'straight'} flush"
+    if after["points"] != before["points"] and not after["done"]:
+        deed += ". A new round is dealt"
+    return deed
+
+
+def _deed(action: str, before: View, after: View) -> str:
+    verb, _, card = action.partition(" ")
+    if verb == "ask":
+        return f"opened a talk with seat {after['partner']}"
+    if verb == "done":
+        return f"traded {before['aside_sizes'][0]} cards with the pile"
+    if before["phase"] == "choose":
+        return {"pass": "passed", "pile": "went to the pile", "wash": "washed the hand"}[verb]
+    if verb == "give":
+        swapped = before["phase"] == "give" and after["phase"] != "give"
+        deed = f"set {card_in_words(card) if card else 'a card'} aside"
+        return deed + ", and the cards changed hands" * swapped
+    other, terms = _bargain(after if verb in FRAGMENTS else before, before["seat"])
+    return {
+        "propose": f"offered seat {other} {terms}",
+        "accept": f"accepted, and gives seat {other} {terms}",
+        "refuse": f"refused seat {other}'s offer",
+        "counter": f"turned seat {other}'s offer down, to make another",
+    }.get(verb, f"is putting an offer together: {terms}")
+
+
+def explain(action: str, view: View) -> str:
+    verb, _, what = action.partition(" ")
+    if verb == "ask":
+        return f"open a talk with seat {(view['seat'] + int(what)) % view['rules']['players']}"
+    if verb in ("want", "offer"):
+        return f"{'ask for' if verb == 'want' else 'put up'} one more {suit_word(what)[:-1]}"
+    if verb in ("propose", "accept"):
+        other, terms = _bargain(view, view["seat"])
+        return f"{'offer' if verb == 'propose' else 'give'} seat {other} {terms}"
+    return {
+        "pile": "trade two or more cards with the pile",
+        "wash": "swap the whole hand, once a round",
+        "done": "make the trade",
+        "counter": "name your own terms",
+    }.get(verb, "")
+
+
+def shorthand(typed: str, view: View) -> list[str]:
+    """`ask seat 2`, `want 2 spades`, and whole offers: `2 hearts and a club for 1 spade`."""
+    if match := re.fullmatch(r"(?:ask|talk to|talk with) (?:seat )?([0-9])", typed):
+        seat, players = int(match[1]), view["rules"]["players"]
+        if seat >= players or seat == view["seat"]:
+            raise ValueError(f"Name another seat, from 0 to {players - 1}.")
+        return [f"ask +{(seat - view['seat']) % players}"]
+    verb, _, rest = typed.partition(" ")
+    if " for " not in typed:
+        return [f"{verb} {suit}" for suit in _suits(rest)] if verb in ("want", "offer") else []
+    gives, _, gets = (rest if verb in ("offer", "counter") else typed).partition(" for ")
+    offered, wanted = _suits(gives), _suits(gets)
+    if not offered or not wanted:
+        return []
+    if view["phase"] == "terms" and any(view["terms"]):
+        raise ValueError("These terms are begun. Add to them with want and offer, then propose.")
+    opening = ["counter"] if view["phase"] == "answer" else []
+    return [*opening, *(f"offer {s}" for s in offered), *(f"want {s}" for s in wanted), "propose"]
+
+
+def _suits(phrase: str) -> list[str]:
+    """The suits in "2 hearts and a club", or none if it can't be read."""
+    suits, amount = [], 0
+    for word in re.findall(r"[0-9]+|[^\s,0-9\ufe0f]+", phrase):
+        if suit := suit_named(word):
+            suits += [suit] * (amount or 1)
+            amount = 0
+        elif word != "and":
+            if amount or not (word in _AMOUNTS or re.fullmatch("[1-9]", word)):
+                return []
+            amount = _AMOUNTS.get(word) or int(word)
+    return [] if amount else suits

@@ -1,9 +1,11 @@
 """Traffic."""
 
+from pathlib import Path
+
 from card_envs.engine import french
 from card_envs.engine.game import Game
 from card_envs.engine.options import RANDOM_START, STEP_LIMIT, Option, Rules, players_option
-from card_envs.games.traffic import observation, position, rules, symmetry, text
+from card_envs.games.traffic import census, observation, position, rules, scene, symmetry, text
 
 
 def _decks_needed(options: Rules) -> int:
@@ -42,6 +44,7 @@ GAME = Game(
     observe=observation.observe,
     resample=rules.resample,
     progress=rules.progress,
+    cards_add_up=census.cards_add_up,
     is_misplay=rules.is_misplay,
     hands=french.hands,
     view=position.view,
@@ -50,4 +53,8 @@ GAME = Game(
     read_position=position.read_position,
     symmetry=symmetry.symmetry,
     check_rules=_check_rules,
+    furnish=scene.furnish,
+    narrate=text.narrate,
+    explain=text.explain,
+    rulebook=Path(__file__).with_name("rulebook.md"),
 )

@@ -1,5 +1,6 @@
-"""A view of Traffic in words."""
+"""Traffic in words."""
 
+from card_envs.engine.card_words import card_in_words
 from card_envs.engine.game import View
 from card_envs.engine.text import spaced
 
@@ -19,3 +20,34 @@ def describe(view: View) -> list[str]:
     if view["sitting_out"]:
         lines.append(f"Seats that miss their next turn: {spaced(view['sitting_out'])}.")
     return lines
+
+
+def narrate(action: str, before: View, after: View) -> str:
+    mover, top = before["seat"], card_in_words(after["flow"][-1])
+    if action.startswith("play"):
+        if after["hand_sizes"][mover] == before["hand_sizes"][mover]:
+            return f"tried to {action}, which is wrong and costs a turn"
+        return f"played {top}"
+    if action.startswith("reveal"):
+        name = next(name for name in after["flex"] if name not in before["flex"])
+        return f"revealed the {name}: {FLEX_MEANINGS[name]} now holds for everyone"
+    change = "still goes" if after["direction"] == before["direction"] else "now goes"
+    return {
+        "flip": f"flipped a direction card: the flow {change} {after['direction']}",
+        "draw": "drew a card",
+        "turn flow": f"turned {top} onto the flow",
+        "pass": "ended the run" if before["played"] else "passed",
+        "decline": "left the flex cards face down",
+    }[action]
+
+
+def explain(action: str, view: View) -> str:
+    return {
+        "flip": "turn up the next direction card",
+        "draw": "take a card; the turn goes on",
+        "turn flow": "put the top card of the stock on the flow",
+        "pass": "end the turn",
+        "decline": "leave the flex cards face down",
+        "reveal": "turn up one flex card, by lot",
+        **{f"reveal {name}": meaning for name, meaning in FLEX_MEANINGS.items()},
+    }.get(action, "")

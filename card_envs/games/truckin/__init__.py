@@ -1,8 +1,10 @@
 """Truckin."""
 
+from pathlib import Path
+
 from card_envs.engine.game import Game
 from card_envs.engine.options import RANDOM_START, STEP_LIMIT, Option, Rules, players_option
-from card_envs.games.truckin import observation, position, rules, symmetry, text
+from card_envs.games.truckin import census, observation, position, rules, scene, symmetry, text
 from card_envs.games.truckin.lore import HANDLES
 from card_envs.games.truckin.resample import resample
 
@@ -40,6 +42,7 @@ GAME = Game(
     observe=observation.observe,
     resample=resample,
     progress=rules.progress,
+    cards_add_up=census.cards_add_up,
     hands=position.hands,
     view=position.view,
     describe=text.describe,
@@ -47,4 +50,9 @@ GAME = Game(
     read_position=position.read_position,
     symmetry=symmetry.symmetry,
     check_rules=_check_rules,
+    furnish=scene.furnish,
+    narrate=text.narrate,
+    explain=text.explain,
+    seat_names=text.seat_names,
+    rulebook=Path(__file__).with_name("rulebook.md"),
 )

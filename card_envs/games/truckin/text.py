@@ -1,7 +1,9 @@
-"""A view of Truckin in words."""
+"""Truckin in words."""
 
 from card_envs.engine.game import View
+from card_envs.engine.options import Rules
 from card_envs.engine.text import spaced
+from card_envs.games.truckin.cards import SUIT_WORDS
 from card_envs.games.truckin.lore import LORE
 
 
@@ -22,3 +24,46 @@ def describe(view: View) -> list[str]:
     if view["meld"]:
         lines += ["Meld:", *_named(view["meld"])]
     return [*lines, f"{handles[view['observer']]} holds:", *_named(view["hand"])]
+
+
+def seat_names(rules: Rules) -> list[str]:
+    return list(rules["handles"])
+
+
+def _called(card: str) -> str:
+    return f"{LORE[card][0]} ({card[:2]})"
+
+
+def _target(action: str, view: View) -> str:
+    return str(view["meld"][SUIT_WORDS.index(action.removeprefix("bust "))])
+
+
+def narrate(action: str, before: View, after: View) -> str:
+    verb, _, kind = action.partition(" ")
+    melder = before["rules"]["handles"][before["turn"]]
+    if verb == "meld":
+        return "melded {}, {} and {}".format(*map(_called, after["meld"]))
+    if verb == "bust":
+        target = _target(action, before)
+        return f"busted {melder}'s {_called(target)} with S{target[1]}"
+    if verb == "discard":
+        # A restock can sweep the card away at once, and then only its kind is on record.
+        card = _called(after["discards"][-1]) if after["discards"] else kind
+        if before["phase"] == "truck_scales":
+            return f"discarded {card} at the Truck Scales"
+        return f"discarded {card} at the Truck Stop{', and drew 3' * (before['swapped'] == 2)}"
+    if before["phase"] == "smokey_sez":
+        return f"let the meld by: {melder} completed route {after['routes'][before['turn']]}"
+    return "drove past the Truck Stop" if before["phase"] == "truck_stop" else "made no meld"
+
+
+def explain(action: str, view: View) -> str:
+    if action.startswith("bust"):
+        target = _target(action, view)
+        return f"spend your S{target[1]} on {_called(target)}"
+    if action == "pass":
+        passes = {"truck_stop": "skip the Truck Stop", "truckin": "make no meld"}
+        return passes.get(view["phase"], "let the meld score")
+    if action.startswith("discard") and view["phase"] == "truck_stop" and not view["swapped"]:
+        return "swap three of this suit for new cards"
+    return ""

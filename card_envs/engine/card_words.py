@@ -1,0 +1,22 @@
+"""French cards and suits in words."""
+
+from card_envs.core.cards import SUIT_WORDS, SUITS
+
+SUIT_SIGNS = dict(zip(SUITS, "♣♦♥♠", strict=True))
+_RANK_WORDS = {"A": "ace", "J": "jack", "Q": "queen", "K": "king"}
+
+
+def suit_word(suit: str) -> str:
+    return SUIT_WORDS[SUITS.index(suit)]
+
+
+def card_in_words(card: str) -> str:
+    return f"the {_RANK_WORDS.get(card[:-1], card[:-1])} of {suit_word(card[-1])}"
+
+
+def suit_named(word: str) -> str | None:
+    """The suit that `hearts`, `heart`, `h` or `♥` stands for."""
+    for suit, plural in zip(SUITS, SUIT_WORDS, strict=True):
+        if word in (plural, plural[:-1], suit.lower(), SUIT_SIGNS[suit]):
+            return suit
+    return None
