@@ -25,7 +25,7 @@ class Deck(NamedTuple):
     """How to draw each card, by its name. Faces are `HEIGHT` high."""
 
     face: Callable[[str], Sprite]
-    index: Callable[[str], Index]
+    corner: Callable[[str], Index]
     back: Colour = BLUE
 
 

@@ -66,7 +66,7 @@ def spread(
 ) -> list[Placed]:
     """Small cards, None for one face down, centred in a width. Each face-up one stays legible."""
     hidden = cards.back(deck.back, cards.SMALL_WIDTH, cards.SMALL_HEIGHT)
-    shown = [deck.index(card) for card in held if card is not None]
+    shown = [deck.corner(card) for card in held if card is not None]
     backs = len(held) - len(shown)
     least = 19 if all(index.symbol for index in shown) else 25
     room = width - cards.SMALL_WIDTH

@@ -90,10 +90,12 @@ class Game:
     """What the mover did, such as "drew 2 cards", from an action and the views before and after."""
     explain: Callable[[str, View], str] | None = None
     """What a legal action would do, or "" if its name says it all."""
-    fragments: tuple[str, ...] = ()
-    """The first words of actions that only build up a move, which a log leaves out."""
+    mid_move: Callable[[View], bool] | None = None
+    """Whether a move of several actions is half made. A log waits until it is whole."""
     shorthand: Callable[[str, View], list[str]] | None = None
     """The actions that a typed phrase stands for, or none."""
+    typing_tip: str = ""
+    """A sentence that tells of those phrases."""
     rulebook: Path | None = None
     """The rules, as a page of Markdown."""
 

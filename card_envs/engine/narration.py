@@ -4,8 +4,9 @@ import re
 from weakref import WeakKeyDictionary
 
 from card_envs.engine.game import Game, View
+from card_envs.engine.options import Rules
 from card_envs.engine.table import Table
-from card_envs.engine.text import printable
+from card_envs.engine.text import printable, variations
 
 _behind: WeakKeyDictionary[Table, Table] = WeakKeyDictionary()
 
@@ -63,3 +64,12 @@ def cards_used(action: str, hand: list[str]) -> list[str]:
 
 def _stands_for(word: str, card: str) -> bool:
     return card.startswith(word) and not card[len(word) :][:1].isdigit()
+
+
+def rules_page(game: Game, rules: Rules) -> str:
+    """The rules as Markdown, with the options that this table has changed."""
+    plain = f"# {game.title}\n\n{game.summary}\n"
+    page = game.rulebook.read_text(encoding="utf-8") if game.rulebook else plain
+    meanings = {option.name: option.meaning for option in game.options}
+    changed = [f"- `{each}` ({meanings[each.split('=')[0]]})\n" for each in variations(game, rules)]
+    return page + ("\nThis table has changed these options:\n\n" + "".join(changed)) * bool(changed)

@@ -61,7 +61,8 @@ GAME = Game(
     furnish=scene.furnish,
     narrate=text.narrate,
     explain=text.explain,
-    fragments=text.FRAGMENTS,
+    mid_move=text.mid_move,
     shorthand=text.shorthand,
+    typing_tip=text.TYPING_TIP,
     rulebook=Path(__file__).with_name("rulebook.md"),
 )

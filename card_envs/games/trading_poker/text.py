@@ -7,7 +7,7 @@ from card_envs.engine.card_words import card_in_words, suit_named, suit_word
 from card_envs.engine.game import View
 from card_envs.engine.text import counted, spaced
 
-FRAGMENTS = ("want", "offer", "ask", "pile")
+TYPING_TIP = 'Open a talk with "ask seat 2". Then type a whole offer: "2 hearts for 1 spade".'
 _STAGES = {"terms": "so far", "answer": "proposed", "give": "agreed"}
 _AMOUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5}
 
@@ -41,10 +41,15 @@ def describe(view: View) -> list[str]:
 
 
 def _bargain(view: View, seat: int) -> tuple[int, str]:
-    """The other side of a talk, and the terms from this one's: what it gives for what it gets."""
+    """The other side of a talk, and the terms from this one: "2 hearts to seat 1 for 1 spade"."""
     side = 0 if seat == view["turn"] else 1
     gives, gets = (suits_in_words(view["terms"][each]) for each in (side, 1 - side))
-    return view["turn"] if side else view["partner"], f"{gives} for {gets}"
+    other = view["turn"] if side else view["partner"]
+    return other, f"{gives} to seat {other} for {gets}"
+
+
+def mid_move(view: View) -> bool:
+    return view["phase"] in ("terms", "pile") or any(view["aside_sizes"])
 
 
 def narrate(action: str, before: View, after: View) -> str:
@@ -66,13 +71,13 @@ def _deed(action: str, before: View, after: View) -> str:
     if before["phase"] == "choose":
         return {"pass": "passed", "pile": "went to the pile", "wash": "washed the hand"}[verb]
     if verb == "give":
-        swapped = before["phase"] == "give" and after["phase"] != "give"
-        deed = f"set {card_in_words(card) if card else 'a card'} aside"
-        return deed + ", and the cards changed hands" * swapped
-    other, terms = _bargain(after if verb in FRAGMENTS else before, before["seat"])
+        if before["phase"] == "give" and after["phase"] != "give":
+            return f"and seat {before['turn']} exchanged the cards"
+        return f"set {card_in_words(card) if card else 'a card'} aside"
+    other, terms = _bargain(after if verb in ("want", "offer") else before, before["seat"])
     return {
-        "propose": f"offered seat {other} {terms}",
-        "accept": f"accepted, and gives seat {other} {terms}",
+        "propose": f"{'counter-' * before['countered']}offered {terms}",
+        "accept": f"accepted, and gives {terms}",
         "refuse": f"refused seat {other}'s offer",
         "counter": f"turned seat {other}'s offer down, to make another",
     }.get(verb, f"is putting an offer together: {terms}")
@@ -85,8 +90,7 @@ def explain(action: str, view: View) -> str:
     if verb in ("want", "offer"):
         return f"{'ask for' if verb == 'want' else 'put up'} one more {suit_word(what)[:-1]}"
     if verb in ("propose", "accept"):
-        other, terms = _bargain(view, view["seat"])
-        return f"{'offer' if verb == 'propose' else 'give'} seat {other} {terms}"
+        return f"{'offer' if verb == 'propose' else 'give'} {_bargain(view, view['seat'])[1]}"
     return {
         "pile": "trade two or more cards with the pile",
         "wash": "swap the whole hand, once a round",

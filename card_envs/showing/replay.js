@@ -1,0 +1,132 @@
+// Steps through a packed film, in a page of its own or in a widget. Only the pictures, which are
+// escaped where they are made, are set as markup; all other text is set as text.
+
+const CONTROLS = `
+  <div class="main">
+    <div class="picture"></div>
+    <div class="bar">
+      <button data-go="first">First</button>
+      <button data-go="back">Back</button>
+      <button data-go="play">Play</button>
+      <button data-go="next">Next</button>
+      <button data-go="last">Last</button>
+      <input type="range" min="0" value="0" aria-label="Step">
+      <span class="count"></span>
+    </div>
+  </div>`;
+const OPINION = `
+  <aside>
+    <div class="head"></div>
+    <div class="quiet legend"></div>
+    <svg class="curve" preserveAspectRatio="none"><path class="zero"/><polyline/><path class="now"/></svg>
+    <div class="value"></div>
+    <div class="moves"></div>
+  </aside>`;
+const KEYS = { Home: "first", ArrowLeft: "back", " ": "play", ArrowRight: "next", End: "last" };
+const FRAME_MS = 900;
+
+function drawCurve(find, film) {
+  const points = film.frames.flatMap(({ opinion }, step) =>
+    opinion?.seat === film.seat ? [`${step},${-opinion.value}`] : []);
+  const last = Math.max(film.frames.length - 1, 1);
+  find(".head").textContent = film.agent;
+  find(".legend").textContent = `Value for seat ${film.seat}, from −1 to +1`;
+  find(".curve").setAttribute("viewBox", `0 -1.05 ${last} 2.1`);
+  find(".zero").setAttribute("d", `M0 0H${last}`);
+  find("polyline").setAttribute("points", points.join(" "));
+}
+
+function moveRow({ name, meaning, chance, taken }) {
+  const row = document.createElement("div");
+  row.className = taken ? "move taken" : "move";
+  row.title = meaning;
+  row.style.setProperty("--chance", `${100 * chance}%`);
+  for (const words of [taken ? `${name} (played)` : name, `${(100 * chance).toFixed(1)}%`]) {
+    row.appendChild(document.createElement("span")).textContent = words;
+  }
+  return row;
+}
+
+function showOpinion(find, { opinion }, step) {
+  find(".now").setAttribute("d", `M${step} -2V2`);
+  find(".value").textContent = opinion
+    ? `Seat ${opinion.seat} decides. Value ${opinion.value < 0 ? "" : "+"}${opinion.value.toFixed(2)}`
+    : "No decision of this seat.";
+  find(".moves").replaceChildren(...(opinion?.moves ?? []).map(moveRow));
+}
+
+function mount(parent, film, onStep = () => {}) {
+  const root = parent.appendChild(document.createElement("div"));
+  const find = (selector) => root.querySelector(selector);
+  const last = film.frames.length - 1;
+  let step = 0;
+  let timer = null;
+  root.className = "card-envs";
+  root.tabIndex = 0;
+  root.dataset.lmSuppressShortcuts = "true"; // or JupyterLab takes the arrow keys
+  root.innerHTML = CONTROLS + (film.agent === null ? "" : OPINION);
+  find(".picture").innerHTML = film.svg;
+  find("input").max = last;
+  if (film.agent !== null) drawCurve(find, film);
+
+  function show(wanted) {
+    step = Math.max(0, Math.min(last, wanted));
+    const frame = film.frames[step];
+    find(".frame").innerHTML = frame.stamps.map((number) => film.stamps[number]).join("");
+    find(".picture svg").setAttribute("aria-label", frame.words);
+    find("input").value = step;
+    find(".count").textContent = `${step} / ${last}`;
+    if (film.agent !== null) showOpinion(find, frame, step);
+    if (step === last) pause();
+  }
+
+  function go(wanted) {
+    show(wanted);
+    onStep(step);
+  }
+
+  function pause() {
+    clearInterval(timer);
+    timer = null;
+    find("[data-go=play]").textContent = "Play";
+  }
+
+  function command(name) {
+    const wasPlaying = timer !== null;
+    pause();
+    if (name !== "play") {
+      go({ first: 0, back: step - 1, next: step + 1, last }[name]);
+    } else if (!wasPlaying) {
+      if (step === last) go(0);
+      timer = setInterval(() => go(step + 1), FRAME_MS);
+      find("[data-go=play]").textContent = "Pause";
+    }
+  }
+
+  root.addEventListener("click", ({ target }) => target.dataset.go && command(target.dataset.go));
+  root.addEventListener("keydown", (event) => {
+    const pressesButton = event.key === " " && event.target.dataset.go;
+    if (!KEYS[event.key] || pressesButton || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    command(KEYS[event.key]);
+  });
+  find("input").addEventListener("input", ({ target }) => {
+    pause();
+    go(Number(target.value));
+  });
+  show(0);
+  return { root, show, pause };
+}
+
+export default {
+  render({ model, el }) {
+    const player = mount(el, model.get("_film"), (step) => {
+      model.set("step", step);
+      model.save_changes();
+    });
+    const follow = () => player.show(model.get("step"));
+    model.on("change:step", follow);
+    follow();
+    return player.pause;
+  },
+};

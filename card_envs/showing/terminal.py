@@ -1,0 +1,151 @@
+"""Playing at a keyboard."""
+
+import os
+from pathlib import Path
+
+from rich.console import Console
+from rich.markdown import Markdown
+from rich.text import Text
+
+from card_envs.agents import AgentError
+from card_envs.engine.narration import ending, rules_page, seat_names
+from card_envs.engine.text import printable
+from card_envs.records import write_records
+from card_envs.showing.board import Board
+from card_envs.showing.sitting import Sitting, for_players
+from card_envs.showing.typed import read_moves
+
+_COMMANDS = """
+## At the prompt
+
+Type a move's number in the list, or its name. Case doesn't matter, a card alone will do for the
+move that uses it, and one verb can take several cards. Enter alone makes the only move there is.
+
+- `hint` asks an agent what it would do.
+- `look` shows the table again, and `log` all the moves so far.
+- `save FILE` writes the game so far, for `--resume` and `card-envs replay`.
+- `help` shows this page, and `quit` leaves.
+"""
+_CLEAR_SCROLLBACK = "\x1b[3J"
+
+
+def check_save_path(path: Path, ours: Path | None = None) -> None:
+    """Refuse a file that can't be written, or that holds something else than this game."""
+    if path.exists() and not (ours and ours.exists() and path.samefile(ours)):
+        raise ValueError(f"{path} exists already. Name another file.")
+    if not path.parent.is_dir():
+        raise ValueError(f"There is no folder {path.parent} to save in.")
+
+
+class Terminal:
+    """Runs a sitting until the game ends or its players leave. Then it is saved in `file`."""
+
+    def __init__(self, sitting: Sitting, console: Console, file: Path | None = None) -> None:
+        self._sitting, self._table, self._console = sitting, sitting.table, console
+        self._game, self._file = sitting.table._game, file
+        self._told = dict.fromkeys(sitting.logs, 0)  # how much of its log each seat has read
+        self._seat = next(iter(sitting.logs))
+        self._at_keyboard = self._seat if len(sitting.logs) == 1 else None
+
+    def run(self) -> None:
+        self._say(f"{self._game.title}. {self._game.summary}", "bold")
+        self._say("Type help for the rules, hint for advice, or quit to leave.", "dim")
+        if self._game.typing_tip:
+            self._say(self._game.typing_tip, "dim")
+        try:
+            self._play()
+        except EOFError:
+            self._say("\nYou left the table.")
+        except KeyboardInterrupt:
+            self._say("")
+            raise
+        finally:
+            if self._file:
+                self._save(self._file)
+
+    def _play(self) -> None:
+        self._sitting.let_agents_play()
+        while not self._table.done:
+            self._hand_over(self._table.seat)
+            self._look()
+            while not self._obey(self._ask(f"{self._name()}> ")):
+                pass
+            self._sitting.let_agents_play()
+        self._look()
+        self._say(ending(self._game, self._table.view(self._seat)), "bold yellow")
+
+    def _say(self, words: str, style: str = "") -> None:
+        self._console.print(Text(words, style))
+
+    def _ask(self, prompt: str) -> str:
+        line = self._console.input(Text(prompt, "bold"))
+        if line.strip().lower() in ("quit", "exit"):
+            raise EOFError
+        return line
+
+    def _name(self) -> str:
+        return seat_names(self._game, self._table.view(self._seat))[self._seat]
+
+    def _hand_over(self, seat: int) -> None:
+        """Wipe one person's cards off the screen before the next one looks."""
+        self._seat = seat
+        if seat == self._at_keyboard:
+            return
+        if self._at_keyboard is not None:
+            self._console.clear()
+            if self._console.is_terminal and not self._console.is_dumb_terminal:
+                self._console.file.write(_CLEAR_SCROLLBACK)
+        self._ask(f"Pass the keyboard to {self._name()}, then press Enter. ")
+        self._at_keyboard = seat
+
+    def _look(self) -> None:
+        log = self._sitting.logs[self._seat]
+        self._say("")
+        self._tell(log[self._told[self._seat] :])
+        self._told[self._seat] = len(log)
+        view = self._table.view(self._seat)
+        board = Board(self._game, view, self._console.options.ascii_only)
+        self._console.print(board.table(self._sitting.names))
+        if not self._table.done:
+            self._console.print(board.menu(self._table.legal_actions()))
+
+    def _tell(self, lines: list[str]) -> None:
+        for line in lines:
+            self._say(f"  {line}", "cyan")
+
+    def _obey(self, line: str) -> bool:
+        """Carry a line out, and tell whether it was a move."""
+        word, _, rest = line.strip().partition(" ")
+        try:
+            match word.lower():
+                case "help" | "rules" | "?":
+                    page = rules_page(self._game, self._table.rules) + _COMMANDS
+                    page += f"\n{self._game.typing_tip}"
+                    self._console.print(Markdown(page), width=min(self._console.width, 100))
+                case "hint":
+                    self._say(self._sitting.hint(), "green")
+                case "look":
+                    self._look()
+                case "log":
+                    self._tell(self._sitting.logs[self._seat] or ["Nobody has moved yet."])
+                case "save":
+                    self._save_as(rest.strip().strip("\"'"))
+                case _:
+                    for action in read_moves(self._table, line):
+                        self._sitting.play(action)
+                    return True
+        except (ValueError, OSError, AgentError) as error:
+            self._say(for_players(error), "red")
+        return False
+
+    def _save_as(self, name: str) -> None:
+        path = Path(os.path.expanduser(name)) if name else self._file  # noqa: PTH111 (never raises)
+        if path is None:
+            raise ValueError("Name a file, as in: save game.jsonl")
+        check_save_path(path, self._file)
+        self._save(path)
+        self._file = path
+
+    def _save(self, path: Path) -> None:
+        write_records(path, [self._sitting.record()])
+        self._say(printable(f"Saved in {path}."))
