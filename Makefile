@@ -40,3 +40,5 @@ test: lint
 
 test-integrations: $(VENV)/.integrations
 	$(BIN)/pytest --quiet --numprocesses $(WORKERS) --dist loadfile -m integration
+
+include examples/examples.mk

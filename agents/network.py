@@ -25,6 +25,7 @@ class Network:
         return _forward(self.policy, features)
 
     def values(self, features: Floats) -> Floats:
+        """The expected share of the win, a little discounted for the steps that it is away."""
         return _forward(self.value, features)[:, 0]
 
 

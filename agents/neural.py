@@ -51,7 +51,9 @@ class NetworkAgent:
         weights = np.exp(logits - logits.max(axis=1, keepdims=True))
         probabilities = np.empty_like(weights)
         np.put_along_axis(probabilities, frames.actions[chosen], weights, axis=1)
-        return probabilities / weights.sum(axis=1, keepdims=True), self.network.values(features)
+        players = decisions._source.states["players"][decisions.tables].astype(np.float32)
+        returns = (players * self.network.values(features).clip(0, 1) - 1) / (players - 1)
+        return probabilities / weights.sum(axis=1, keepdims=True), returns
 
 
 def sample(

@@ -32,7 +32,7 @@ _FRAME_TYPES = {
 
 def write_tensors(path: Path, kind: str, tensors: Tensors, metadata: Mapping[str, Any]) -> None:
     """Write arrays, with JSON metadata under the one key `card_envs.<kind>`."""
-    arrays = {name: np.ascontiguousarray(array) for name, array in tensors.items()}
+    arrays = {name: np.asarray(array, order="C") for name, array in tensors.items()}
     header = {f"card_envs.{kind}": json.dumps(metadata, sort_keys=True)}
     write_atomically(path, safetensors.numpy.save(arrays, header))
 

@@ -43,7 +43,7 @@ def leaving_suit(seen: Any, hand: int, suit: int) -> float:
     next_size = max(int(seen[AT.hand_sizes + 1]), 1)
     lacking = int(seen[AT.not_in_suit + 4 + suit]) / next_size
     gone = count((hand | read_bits(seen, AT.discards, 52)) & whole_suit(suit))
-    return 2.0 * count(hand & whole_suit(suit)) + 1.5 * lacking + 0.5 * gone
+    return 1.4 * count(hand & whole_suit(suit)) + lacking + 0.4 * gone
 
 
 @compiled
@@ -57,11 +57,11 @@ def playing(seen: Any, hand: int, card: int) -> float:
             if suit != suit_of(card):
                 value = max(value, leaving_suit(seen, rest, suit))
     if rest and not rest & ~tricks:
-        value -= 24.2  # nothing would be left to go out on
+        value -= 18.0  # nothing would be left to go out on
     if card == rules.FIVE_OF_HEARTS:
-        value -= 0.5
+        value -= 0.8
     if has(tricks, card):
-        value += trick(seen, rest, card) + 3.0 / max(count(rest & ~tricks), 1)
+        value += trick(seen, rest, card) + 2.2 / max(count(rest & ~tricks), 1)
     return value
 
 
@@ -69,13 +69,13 @@ def playing(seen: Any, hand: int, card: int) -> float:
 def trick(seen: Any, rest: int, card: int) -> float:
     rank, threat = rank_of(card), 1 / max(int(seen[AT.hand_sizes + 1]), 1)
     if rank == JACK:
-        return -5.3
+        return -3.3
     if rank == QUEEN:
-        return 0.5 + 2.0 * (threat - 1 / max(int(seen[AT.previous_hand_size]), 1))
+        return 0.1 + 1.7 * (threat - 1 / max(int(seen[AT.previous_hand_size]), 1))
     if rank == EIGHT and seen[AT.players] == 2:  # my turn again, which is good if I can follow
-        return 6.3 if rest & (whole_suit(suit_of(card)) | whole_rank(EIGHT)) else -1.5
+        return 4.5 if rest & (whole_suit(suit_of(card)) | whole_rank(EIGHT)) else -1.0
     if rank == EIGHT:
-        return 0.1 + 4.7 * threat
-    if rank == TWO and not rest & whole_rank(TWO):
-        return -0.4 + 4.7 * threat  # my last defence against a two
-    return -0.1 + 4.7 * threat
+        return 0.8 + 5.0 * threat
+    if rank == TWO and not rest & whole_rank(TWO):  # my last defence against a two
+        return (0.5 if seen[AT.players] == 2 else -2.5) + 5.0 * threat
+    return -0.6 + 5.0 * threat

@@ -25,15 +25,13 @@ def score(seen: Any, action: int, luck: float) -> float:
     if action < rules.DONE:
         return giving(seen, action - rules.GIVE)
     if action == rules.DONE:
-        return -0.5  # stop at the first card that is worth keeping
+        return -0.8  # stop at the first card that is worth keeping
     if action == rules.PASS:
         return NEVER
     if action == rules.WASH:
-        return 1000.0 if seen[AT.best_runs + my_suit(seen)] < 2.5 else NEVER
+        return 1000.0 if seen[AT.best_runs + my_suit(seen)] < 3 else NEVER
     if action == rules.PILE:
-        return (
-            -2.0 + 0.5 * min(int(seen[AT.hand_sizes]) - 5, 5) + 3.0 * luck + 0.1 * seen[AT.one_away]
-        )
+        return drawing(seen) + 6.5 * luck  # some chance, or talks could go round in circles
     if action < rules.WANT:
         return asking(seen, 1 + action - rules.ASK)
     if action <= rules.PROPOSE:
@@ -41,7 +39,7 @@ def score(seen: Any, action: int, luck: float) -> float:
     if action == rules.ACCEPT:
         return accepting(seen, luck)
     if action == rules.COUNTER:
-        return 0.01 if asking(seen, other_side(seen)) > -1.0 else NEVER
+        return 0.01 if asking(seen, other_side(seen)) > -1 else NEVER
     return 0.0
 
 
@@ -79,17 +77,26 @@ def giving(seen: Any, card: int) -> float:
     held = read_bits(seen, AT.hand + 13 * suit, 13)
     for run in RUNS:
         if has(run, rank_of(card)):
-            value += 4.0 ** (count(held & run) - int(seen[AT.best_runs + my_suit(seen)]))
-    return -value * (1.0 if suit == my_suit(seen) else 0.5)
+            value += 8.0 ** (count(held & run) - int(seen[AT.best_runs + my_suit(seen)]))
+    return -value * (1.0 if suit == my_suit(seen) else 0.1)
+
+
+@compiled
+def drawing(seen: Any) -> float:
+    """The pile costs a card, unless the hand is down to five. Then it can cost the run."""
+    size, near = int(seen[AT.hand_sizes]), int(seen[AT.one_away])
+    if size == rules.SMALLEST_HAND:
+        return -3.6 if near else 2.3
+    return -2.1 + 0.7 * min(size - 6, 4) + 0.3 * near
 
 
 @compiled
 def asking(seen: Any, place: int) -> float:
-    """How likely a seat is to part with cards of my suit that I have not had."""
+    """How likely a seat is to part with cards of my suit."""
     at = 4 * place + my_suit(seen)
-    value = 0.3 * int(seen[AT.hand_sizes + place]) - 1.0 * min(int(seen[AT.refused + at]), 3)
-    value -= 1.0 * min(int(seen[AT.wanted + at]), 2) + 0.2 * min(int(seen[AT.received + at]), 3)
-    return value - 1.0 * int(seen[AT.one_away + place])
+    value = 0.4 * int(seen[AT.hand_sizes + place]) - 0.6 * min(int(seen[AT.refused + at]), 3)
+    value -= 0.1 * min(int(seen[AT.wanted + at]), 2)
+    return value - 2.0 * int(seen[AT.one_away + place])
 
 
 @compiled
@@ -100,24 +107,24 @@ def bargaining(seen: Any, action: int) -> float:
     if action == rules.PROPOSE:
         return 0.0
     if action < rules.OFFER:
-        many = theirs >= 8.0 and not seen[AT.refused + 4 * place + suit]
-        return (100.0 if gets < (2 if many else 1) else -1.0) if suit == my_suit(seen) else -2.0
+        wanted = 2 if theirs >= 9 and not seen[AT.refused + 4 * place + suit] else 1
+        return 100.0 if suit == my_suit(seen) and gets < wanted else -1.0
     left = spare(seen, suit) - int(seen[GIVES + suit])
     liked = min(int(seen[AT.wanted + 4 * place + suit]), 1)
     appeal = (-5.0 if seen[AT.one_away + place] else 5.0) * liked - 5.0 * (suit == my_suit(seen))
-    enough = gives > 0 and (gives >= gets or theirs + gives - gets >= 7.0)
-    return (20.0 if left > 0 else 0.0) + appeal + 0.1 * left - (100.0 if enough else -11.0)
+    enough = gives > 0 and (gives >= gets or theirs + gives - gets >= 10)
+    return (-100.0 if enough else 11.0) + (20.0 if left > 0 else 0.0) + appeal + 0.1 * left
 
 
 @compiled
 def accepting(seen: Any, luck: float) -> float:
     place, mine = other_side(seen), my_suit(seen)
-    value = -0.5 + 2.0 * int(seen[GETS + mine]) - 1.5 * int(seen[GIVES + mine])
-    value += 1.0 * (total(seen, GETS) - total(seen, GIVES))
+    value = -0.7 + 1.5 * int(seen[GETS + mine]) - 0.7 * int(seen[GIVES + mine])
+    value += 1.4 * (total(seen, GETS) - total(seen, GIVES))
     if seen[GIVES + mine] > spare(seen, mine):
         return NEVER
-    if seen[AT.one_away + place] and luck > 0.1:
-        value -= 2.0 * total(seen, GIVES)
+    if seen[AT.one_away + place] and luck > 0.25:
+        value -= 3.0 * total(seen, GIVES)
     return value
 
 

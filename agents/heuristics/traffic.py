@@ -42,15 +42,15 @@ def playing(seen: Any, rank: int, up: bool) -> float:
         following = hand & rules.ranks_fitting(top, up, flex & ~(1 << rules.SKIP), True)
         if not following:
             following = hand & rules.ranks_fitting(top, up, flex, True)
-    value = 100.0 * cards + 6.6 * int(seen[AT.hand + rank])
+    value = 100.0 * cards + 5.1 * int(seen[AT.hand + rank])
     if sets and seen[AT.played] and seen[AT.top + rank]:
         value += 100.0  # finish a set before moving on
     onward = rules.ranks_fitting(top, up, flex, False)
     back = rules.ranks_fitting(top, not up, flex, False)
     for reply in range(13):
         if has(onward | back, reply):
-            value -= (11.3 if has(onward, reply) else 4.6) * next_may_hold(seen, reply)
-    return value + 1.2 * count(hand)
+            value -= (10.8 if has(onward, reply) else 2.8) * next_may_hold(seen, reply)
+    return value + 1.4 * count(hand)
 
 
 @compiled
@@ -74,7 +74,7 @@ def flipping(seen: Any, up: bool) -> float:
     here, there = best_play(seen, up), best_play(seen, not up)
     if not there:
         return -1.0  # keep the flip for after the draw
-    return there + 1.6 if here else 2.0
+    return there - 0.5 if here else 2.0
 
 
 @compiled
@@ -83,5 +83,5 @@ def revealing(seen: Any, action: int) -> float:
     smallest = 52
     for place in range(1, int(seen[AT.players])):
         smallest = min(smallest, int(seen[AT.hand_sizes + place]))
-    behind = int(seen[AT.hand_sizes]) - smallest + 0.3
+    behind = int(seen[AT.hand_sizes]) - smallest + 0.1
     return behind + (0.2 if action == rules.REVEAL_CHOSEN + rules.SETS else 0.0)

@@ -51,10 +51,10 @@ def outs(kinds: int) -> int:
     """How many kinds of card would complete a meld with two of these."""
     total = 0
     for suit in range(3):
-        one, other = (suit + 1) % 3, (suit + 2) % 3
-        melds = (
-            MELDS_WITH[one, numbers_in(kinds, one)] & MELDS_WITH[other, numbers_in(kinds, other)]
-        )
+        melds = -1
+        for other in range(3):
+            if other != suit:
+                melds &= MELDS_WITH[other, numbers_in(kinds, other)]
         for number in range(6):
             total += 1 if melds & MELDS_WITH[suit, 1 << number] else 0
     return total
@@ -63,9 +63,9 @@ def outs(kinds: int) -> int:
 @compiled
 def worth(hand: int) -> float:
     kinds = kinds_in(hand)
-    value = 1.8 * outs(kinds) + 1.0 * count(numbers_in(kinds, SMOKEY))
-    value += -0.8 * count(kinds & ~whole_suit(SMOKEY)) + 1.0 * count(hand & ~whole_suit(SMOKEY))
-    return value + (25.0 if melds_in(kinds) else 0.0)
+    value = 1.2 * outs(kinds) + 1.6 * count(numbers_in(kinds, SMOKEY))
+    value += 1.3 * count(hand & ~whole_suit(SMOKEY))
+    return value + (21.6 if melds_in(kinds) else 0.0)
 
 
 @compiled
@@ -80,7 +80,7 @@ def swapping(seen: Any, hand: int, suit: int) -> float:
                 best, best_worth = rest, worth(rest)
             kinds &= kinds - 1
         hand = best
-    return worth(hand) + 21.8
+    return worth(hand) + 18.3
 
 
 @compiled
@@ -94,7 +94,7 @@ def melding(seen: Any, hand: int, meld: int) -> float:
         if has(numbers, number):
             smokey = 6 * SMOKEY + number
             unseen = 2 - int(seen[AT.hand + smokey]) - int(seen[AT.discards + smokey])
-            risk += unseen * (2.0 if seen[AT.spared + 6 + number] else 2.9)
+            risk += unseen * (2.2 if seen[AT.spared + 6 + number] else 3.1)
     return worth(hand) - risk
 
 
@@ -103,4 +103,4 @@ def busting(seen: Any, hand: int, suit: int) -> float:
     """Send back the two cards that are hardest to meld again."""
     meld = read_bits(seen, AT.meld, 24)
     target = lowest(meld & whole_suit(suit))
-    return worth(without(hand, rules.smokey_for(target))) - 0.9 * outs(meld ^ 1 << target)
+    return worth(without(hand, rules.smokey_for(target))) - 1.0 * outs(meld ^ 1 << target)

@@ -1,0 +1,85 @@
+"""Timing several things fairly: in turns, so that a busy moment slows them all."""
+
+import os
+import statistics
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+Work = Callable[[], tuple[int, int]]
+"""Does a little work, and returns how many steps and how many whole games that was."""
+
+
+@dataclass(frozen=True)
+class Case:
+    subject: str
+    """A game of ours, or a peer."""
+    measure: str
+    prepare: Callable[[], Work]
+    against: str | None = None
+    """The subject of the peer's case that this one is compared with."""
+    cores: int = 1
+
+
+@dataclass(frozen=True)
+class Timing:
+    subject: str
+    measure: str
+    rate: float
+    """Steps a second: the median over the rounds."""
+    spread: tuple[float, float]
+    """The slowest and the fastest round."""
+    games_a_second: float
+    against: str | None
+    ratio: float | None
+    """The median, over the rounds, of the rate divided by the peer's in the same round."""
+
+
+@contextmanager
+def _on_cores(count: int) -> Iterator[None]:
+    """Keep this thread, and those that it starts, to so many cores. Only Linux can."""
+    if sys.platform != "linux":
+        yield
+        return
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, sorted(cores)[-count:])
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
+def _rates(work: Work, seconds: float) -> tuple[float, float]:
+    steps = games = 0
+    start = time.perf_counter()
+    while (elapsed := time.perf_counter() - start) < seconds or not steps:
+        more_steps, more_games = work()
+        steps, games = steps + more_steps, games + more_games
+    return steps / elapsed, games / elapsed
+
+
+def time_in_turns(cases: Sequence[Case], rounds: int, seconds: float) -> list[Timing]:
+    works = []
+    for case in cases:
+        with _on_cores(case.cores):
+            works.append(case.prepare())
+            works[-1]()  # compiles
+            _rates(works[-1], seconds / 2)
+    samples: list[list[tuple[float, float]]] = [[] for _ in cases]
+    for _ in range(rounds):
+        for case, work, sample in zip(cases, works, samples, strict=True):
+            with _on_cores(case.cores):
+                sample.append(_rates(work, seconds))
+    rates = [[rate for rate, _ in sample] for sample in samples]
+    by_subject = {case.subject: each for case, each in zip(cases, rates, strict=True)}
+    timings = []
+    for case, own, sample in zip(cases, rates, samples, strict=True):
+        peer = by_subject.get(case.against or "")
+        ratio = statistics.median(a / b for a, b in zip(own, peer, strict=True)) if peer else None
+        games = statistics.fmean(games for _, games in sample)
+        rate, spread = statistics.median(own), (min(own), max(own))
+        against = case.against if peer else None
+        timings.append(Timing(case.subject, case.measure, rate, spread, games, against, ratio))
+    return timings

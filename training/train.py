@@ -1,0 +1,66 @@
+"""Training an agent with MaskablePPO in self-play."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from card_envs.agents import Agent
+from card_envs.extras import require_extra
+from card_envs.training.evaluate import Evaluation
+from card_envs.training.settings import Settings
+
+__all__ = ["Run", "Settings", "train"]
+
+_NEEDS = (
+    "torch",
+    "sb3_contrib",
+    "tensorboard",
+    "matplotlib",
+    "filelock",
+    "threadpoolctl",
+    "tomli_w",
+)
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+    """It names the trained agent wherever one is asked for."""
+    steps: int
+    seconds: float
+    curve: list[dict[str, Any]]
+    """The rows of `curve.csv`."""
+    evaluations: list[Evaluation]
+    """The final test of the best weights: against each baseline, at each table size."""
+
+
+def train(
+    settings: Settings,
+    out: str | os.PathLike[str],
+    *,
+    resume: bool = False,
+    overwrite: bool = False,
+    progress: bool = True,
+    agents: Mapping[str, Agent] | None = None,
+) -> Run:
+    """Train, and write the run to the folder `out`.
+
+    An existing run is refused unless `resume` or `overwrite` is set. Ctrl-C saves the run, and then
+    raises `KeyboardInterrupt`. `agents` gives names to objects, for the settings to refer to.
+    """
+    if not isinstance(settings, Settings):
+        raise ValueError('train takes a Settings, such as Settings("traffic", steps=100_000).')
+    require_extra("train", "Training", *_NEEDS)
+    from card_envs.training.ppo.trainer import Trainer
+
+    folder = Path(out).expanduser()
+    state, tests = Trainer(settings, folder, agents or {}).run(resume, overwrite, progress)
+    return Run(folder, state.steps, state.seconds, state.curve, tests)
+
+
+if __name__ == "__main__":
+    from card_envs.training.cli import run_script
+
+    run_script("train")
