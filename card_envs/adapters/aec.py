@@ -47,7 +47,7 @@ class CardEnv(AECEnv[str, Observation, Any]):
         self.metadata = {
             "name": f"card_envs/{found.id}",
             "render_modes": shared.RENDER_MODES,
-            "render_fps": 2,
+            "render_fps": shared.RENDER_FPS,
             "is_parallelizable": False,
         }
         self.possible_agents = [f"player_{seat}" for seat in range(self._rules["players"])]

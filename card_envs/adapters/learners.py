@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from card_envs.adapters import shared
 from card_envs.core.chance import mix_many
+from card_envs.engine.buffers import OwnsArrays
 from card_envs.engine.checks import IllegalMove, checked_seed, flag, integers, whole_number
 from card_envs.engine.decisions import Agent
 from card_envs.engine.options import Rules
@@ -31,7 +32,7 @@ class Outcome:
     illegal: Flags
 
 
-class Learners:
+class Learners(OwnsArrays):
     def __init__(
         self,
         ref: GameRef,
@@ -48,6 +49,7 @@ class Learners:
         last = min(rules["players"] for rules in variants) - 1
         self._seat = None if seat is None else whole_number("seat", seat, 0, last)
         self._raises = shared.raises_on_illegal(on_illegal)
+        number = checked_seed(seed)
         self.room = Room(ref, variants, self.count, opponents, flag("skip_forced", skip_forced))
         self.seats = np.zeros(self.count, np.int64)
         """The learner's seat at each table."""
@@ -55,7 +57,7 @@ class Learners:
         """Which of the room's agents plays the other seats of each table, from its next deal on."""
         self.live = np.zeros(self.count, np.bool_)
         self.everywhere = np.ones(self.count, np.bool_)
-        self.seed(seed)
+        self.seed(number)
 
     def seed(self, seed: object) -> None:
         """Start the deals anew, from the next `reset` on."""
@@ -64,6 +66,7 @@ class Learners:
     def reset(self, where: Flags) -> None:
         """Deal at these tables, and again wherever the game ends before the learner decides."""
         room, pending = self.room, where.copy()
+        self.live &= ~where
         for _ in range(_MOST_DEALS):
             self._deal(pending)
             room.run()
@@ -102,6 +105,7 @@ class Learners:
             raise RuntimeError(shared.NEEDS_RESET)
         illegal = self._illegal(numbers, where)
         rows = np.flatnonzero(where & ~illegal)
+        self.live &= ~where  # should an opponent raise, it is not the learner's turn
         room.play(rows, numbers[rows])
         room.run()
         over, won = room.over() & where, room.states["winners"] != 0
@@ -109,14 +113,16 @@ class Learners:
         if over.any():
             rewards[over] = room.returns()[over, self.seats[over]]
         rewards[illegal] = shared.FORFEIT
-        self.live &= ~(over | illegal)
+        self.live |= where & ~(over | illegal)
         return Outcome(rewards, over & won | illegal, over & ~won, illegal)
 
     def _illegal(self, actions: Numbers, where: Flags) -> Flags:
         """Find the forfeits, or raise before anything has changed."""
-        room, unchecked, refusals = self.room, where.copy(), list[str]()
-        while (row := room.game.kernels.first_refused(room.states, actions, unchecked)) >= 0:
-            unchecked[row] = False
+        room, illegal, refusals = self.room, np.zeros_like(where), list[str]()
+        first_refused, start = room.game.kernels.first_refused, 0
+        while (found := first_refused(room.states[start:], actions[start:], where[start:])) >= 0:
+            row, start = start + found, start + found + 1
+            illegal[row] = True
             out_of_range = not 0 <= actions[row] < len(room.game.actions)
             if not refusals or out_of_range:
                 place = f"Table {row}: " if self.count > 1 else ""
@@ -125,7 +131,7 @@ class Learners:
                 raise IllegalMove(refusals[-1])
         if refusals:
             shared.warn_of_forfeit(refusals[0])
-        return where & ~unchecked
+        return illegal
 
     def observe(self) -> tuple[NDArray[np.int8], NDArray[np.int8]]:
         """Fresh observations and masks for the learners. A finished game's mask is all zero."""

@@ -22,7 +22,7 @@ class _NeedsReset(ResetNeeded, RuntimeError):
 class LearnerEnv(gymnasium.Env[Observation, Any]):
     """Make one with `card_envs.gym_env`."""
 
-    metadata = {"render_modes": shared.RENDER_MODES, "render_fps": 2}  # noqa: RUF012
+    metadata = {"render_modes": shared.RENDER_MODES, "render_fps": shared.RENDER_FPS}  # noqa: RUF012
 
     def __init__(self, learners: Learners, render_mode: str | None = None) -> None:
         self._learners = learners

@@ -24,7 +24,10 @@ def shown(value: object) -> str:
         return "a huge number"
     if isinstance(value, str):
         return repr(value if len(value) <= 200 else value[:200] + "...")
-    return " ".join(reprlib.repr(value).split())
+    try:
+        return " ".join(reprlib.repr(value).split())
+    except ValueError:  # it holds a number with too many digits to print
+        return f"a {type(value).__name__}"
 
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> str:
@@ -84,8 +87,10 @@ def checked_seed(seed: object) -> int:
 
 def one_for_each(name: str, values: object, count: int, kinds: str, what: str) -> NDArray[Any]:
     """An array of shape `(count,)`, whose dtype is of one of NumPy's `kinds`."""
+    if isinstance(values, range) and values[count:]:  # it may be too long to write out
+        raise ValueError(f"{name} must have shape ({count},), one a table, not {shown(values)}.")
     try:
-        array = np.asarray(values)
+        array = np.asarray(values, object if kinds == "O" else None)
     except ValueError:
         raise ValueError(f"{name} must have shape ({count},), but is ragged.") from None
     if array.shape != (count,):

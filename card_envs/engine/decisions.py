@@ -9,7 +9,8 @@ from typing import Any, Protocol, SupportsIndex, runtime_checkable
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from card_envs.engine.checks import IllegalMove, checked_seed
+from card_envs.engine.buffers import OwnsArrays
+from card_envs.engine.checks import IllegalMove, checked_seed, whole_number
 from card_envs.engine.game import Game, States, View
 from card_envs.engine.options import Rules
 from card_envs.engine.registry import GameRef
@@ -17,7 +18,7 @@ from card_envs.engine.table import Origin, Table, copied
 
 
 @dataclass(frozen=True)
-class Source:
+class Source(OwnsArrays):
     """The games behind some decisions. Table i plays under `variants[i % len(variants)]`."""
 
     ref: GameRef
@@ -79,14 +80,17 @@ class Decisions:
     def __len__(self) -> int:
         return len(self.seats)
 
-    def view(self, row: int) -> View:
-        """What the deciding seat knows, as a dict. Call it before answering."""
-        return self._source.table(int(self.tables[row])).view()
+    def _table(self, row: SupportsIndex) -> Table:
+        return self._source.table(int(self.tables[whole_number("row", row, 0, len(self) - 1)]))
 
-    def resample(self, row: int, seed: SupportsIndex | None = None) -> Table:
+    def view(self, row: SupportsIndex) -> View:
+        """What the deciding seat knows, as a dict. Call it before answering."""
+        return self._table(row).view()
+
+    def resample(self, row: SupportsIndex, seed: SupportsIndex | None = None) -> Table:
         """A table that looks to the deciding seat like its own. Call it before answering."""
-        table = self._source.table(int(self.tables[row]))
-        return table.resample(table.seat, self.seeds[row] if seed is None else seed)
+        table = self._table(row)
+        return table.resample(table.seat, self.seeds[int(row)] if seed is None else seed)
 
 
 @runtime_checkable

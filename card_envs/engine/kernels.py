@@ -48,7 +48,13 @@ class Kernels:
         game = self._game
         own = (game.deal, game.allow_actions, game.apply, game.observe, game.resample)
         hooks = (game.progress, game.is_misplay)
-        return kernel(game.name, *own, *hooks, *calls, allocates=allocates)
+        compile_lazily = kernel(game.name, *own, *hooks, *calls, allocates=allocates)
+
+        def decorate(function: Function) -> Function:
+            function.__name__ += f"_v{game.version}"  # two versions may share all their files
+            return compile_lazily(function)
+
+        return decorate
 
     @cached_property
     def deal(self) -> Kernel:
@@ -172,9 +178,6 @@ class Kernels:
         ) -> None:
             for row in range(start, stop):
                 state = states[row]
-                if terminated[row]:  # only then can an earlier step have paid anything
-                    for seat in range(state["players"]):
-                        rewards[row, seat] = 0
                 if where[row]:
                     advance(state, actions[row], apply, allow_actions)
                 terminated[row] = state["winners"] != 0

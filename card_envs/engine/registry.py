@@ -4,6 +4,7 @@ import importlib
 import re
 
 from card_envs.engine.checks import shown, unknown
+from card_envs.engine.definition import faults
 from card_envs.engine.game import Game
 
 _ID = re.compile(r"([a-z][a-z0-9_]*)-v(0|[1-9]\d{0,5})")
@@ -41,12 +42,14 @@ def find_game(name: object) -> Game:
 
 def _load(game_id: str) -> Game:
     module, attribute = _sources[game_id].split(":")
-    game = getattr(importlib.import_module(module), attribute, None)
+    try:
+        game = getattr(importlib.import_module(module), attribute, None)
+    except ImportError as error:
+        raise ValueError(f"Can't load {game_id} from {_sources[game_id]}: {error}") from error
     if not isinstance(game, Game) or game.id != game_id:
         raise ValueError(f"{_sources[game_id]} must be the Game {game_id}, not {shown(game)}.")
-    declared = {option.name for option in game.options}
-    if missing := {"players", "random_start", "max_steps"} - declared:
-        raise ValueError(f"{game_id} must declare the options {', '.join(sorted(missing))}.")
+    if fault := next(faults(game), None):
+        raise ValueError(f"{game_id} {fault}.")
     return game
 
 

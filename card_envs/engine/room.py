@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from card_envs.core.chance import mix_many
+from card_envs.engine.buffers import OwnsArrays
 from card_envs.engine.checks import integers
 from card_envs.engine.decisions import Agent, AgentError, Decisions, FailedAt, Source, name_of
 from card_envs.engine.game import Game
@@ -18,7 +19,7 @@ from card_envs.engine.tables import Flags, Numbers
 OUTSIDE = -1  # in a lineup: a seat that no agent of the room plays
 
 
-class Room:
+class Room(OwnsArrays):
     """`lineups[table, seat]` is the index of the agent in that seat.
 
     Each agent is asked for all the decisions that wait for it at once. Table i plays under

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from card_envs.core.chance import SEEDS, mix, mix_many
 from card_envs.core.driving import NEXT_DEAL
+from card_envs.engine.buffers import OwnsArrays
 from card_envs.engine.checks import (
     IllegalMove,
     as_integer,
@@ -35,7 +36,7 @@ def seed_stream(seed: int, indices: Numbers) -> Numbers:
     return seeds
 
 
-class Tables:
+class Tables(OwnsArrays):
     """A batch of games under the same rules: `Tables("traffic", 1024, seed=0, players=4)`.
 
     A finished game reports its result and is dealt again in the same step. With `autoreset=False`
@@ -112,7 +113,7 @@ class Tables:
 
     @property
     def rewards(self) -> NDArray[np.float32]:
-        """What the last step paid each seat of each table."""
+        """What the last step paid each seat of each table. A game's result is paid once."""
         return self._rewards.view()
 
     @property
@@ -145,12 +146,14 @@ class Tables:
     def step(self, actions: ArrayLike, where: ArrayLike | None = None) -> None:
         """Make one decision at every table, or at those that `where` chooses.
 
-        `actions` has an entry for every table. If any chosen one is illegal, nothing changes.
+        `actions` has an entry for every table. If any chosen one is illegal, or its game is over,
+        nothing changes.
         """
         numbers, chosen = integers("actions", actions, self._count), self._where(where)
         row = self._game.kernels.first_refused(self._states, numbers, chosen)
         if row >= 0:
             raise IllegalMove(f"Table {row}: {self._table(row)._refusal(int(numbers[row]))}")
+        self._rewards.fill(0)
         inputs = (self._states, self._blank, numbers, chosen, self._autoreset)
         shown = (self._seats, self._observations, self._masks)
         results = (self._rewards, self._terminated, self._truncated)
@@ -210,13 +213,8 @@ class Tables:
             numbers = integers("seeds", seeds, self._count)
             if numbers.min() >= 0 and numbers.max() < SEEDS:
                 return numbers
-        each = one_for_each("seeds", np.array(seeds, object), self._count, "O", "whole numbers")
+        each = one_for_each("seeds", seeds, self._count, "O", "whole numbers")
         return np.array([checked_seed(seed) for seed in each], np.int64)
-
-    def __setstate__(self, stored: dict[str, Any]) -> None:
-        # A copy shares no buffer with its original, and none of its arrays is read-only.
-        for name, value in stored.items():
-            setattr(self, name, value.copy() if isinstance(value, np.ndarray) else value)
 
     def __repr__(self) -> str:
         return f"<Tables {self._game.id}, {self._count} of {self.players} players>"
