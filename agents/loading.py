@@ -11,6 +11,7 @@ from typing import Any, SupportsIndex
 from card_envs.agents.function import FunctionAgent
 from card_envs.agents.heuristic import HeuristicAgent
 from card_envs.agents.neural import NetworkAgent, shipped_weights
+from card_envs.agents.search import MAX_PLAYOUTS, SearchAgent
 from card_envs.agents.uniform import RandomAgent
 from card_envs.engine.checks import shown, unknown
 from card_envs.engine.decisions import Agent, Decisions
@@ -20,14 +21,14 @@ from card_envs.engine.table import Table
 
 AgentLike = str | os.PathLike[str] | Agent | Callable[[dict[str, Any]], Any]
 
-_NAMES = ("random", "heuristic", "ppo")
+_NAMES = ("random", "heuristic", "search", "ppo")
 _GREEDY = ":greedy"
 
 
 def load_agent(agent: AgentLike, game: str) -> Agent:
     """An agent for a game, from any of these:
 
-    - `random`, `heuristic` or `ppo`
+    - `random`, `heuristic`, `ppo`, or `search`, which takes a number of playouts: `search:2000`
     - the path of a run or of a weights file; `:greedy` after it, or after `ppo`, makes the network
       take its likeliest action instead of sampling
     - `package.module:name`, naming one of the next two or a class of them
@@ -59,6 +60,10 @@ def _from_name(name: str, game: str) -> Agent:
         return RandomAgent()
     if name == "heuristic":
         return HeuristicAgent(game)
+    if name == "search":
+        return SearchAgent(game)
+    if name.startswith("search:"):
+        return SearchAgent(game, _playouts(name.removeprefix("search:").strip()))
     if stem == "ppo":
         return NetworkAgent.load(shipped_weights(game), game, greedy, name="ppo")
     if stem and os.path.exists(os.path.expanduser(stem)):  # noqa: PTH110, PTH111 (they never raise)
@@ -69,6 +74,14 @@ def _from_name(name: str, game: str) -> Agent:
         raise ValueError(f"There is no run or weights file at {shown(stem)}. Check the path.")
     others = "A run, a weights file or package.module:name works too."
     raise ValueError(f"{unknown('agent', name, _NAMES)} {others}")
+
+
+def _playouts(text: str) -> int:
+    if not re.fullmatch(r"\d{1,20}|\d{1,3}([,_]\d{3}){1,5}", text):
+        raise ValueError(
+            f"search takes 1 to {MAX_PLAYOUTS:,} playouts, as in search:2000, not {shown(text)}."
+        )
+    return int(text.replace(",", ""))
 
 
 def _from_file(path: Path, game: str, greedy: bool) -> Agent:

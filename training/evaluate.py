@@ -1,20 +1,32 @@
 """How well one agent does among copies of another."""
 
-from dataclasses import dataclass
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, SupportsIndex
 
 import numpy as np
 
 import card_envs
-from card_envs.agents import AgentLike, load_agent
-from card_envs.engine.checks import checked_seed, whole_number
+from card_envs.agents import AgentLike
+from card_envs.engine.checks import checked_seed
 from card_envs.engine.decisions import name_of
 from card_envs.engine.registry import GameRef
 from card_envs.engine.text import printable
-from card_envs.training.intervals import rate_interval
-from card_envs.training.matches import MAX_GAMES, Match, one_against_rest
+from card_envs.training.intervals import duplicate_gain, rate_interval
+from card_envs.training.jobs import Workers
+from card_envs.training.matches import (
+    Match,
+    Played,
+    Stopped,
+    entrants,
+    one_against_rest,
+    whole_deals,
+)
 
-__all__ = ["Evaluation", "evaluate"]
+__all__ = ["Evaluation", "Stopped", "evaluate"]
 
 
 @dataclass(frozen=True)
@@ -35,14 +47,27 @@ class Evaluation:
     rules: dict[str, Any]
     seed: int
     card_envs_version: str
+    median_steps: float = 0.0
+    seat_win_rates: tuple[float, ...] = ()
+    """The agent's win rate from each seat."""
+    duplicate_gain: float | None = None
+    """How many times as many games independent deals would need. None if no deal differed."""
+    agent_counts: dict[str, int] = field(default_factory=dict)
+    """What the agent counted meanwhile in its own dict `counts`, if it has one."""
+    opponent_counts: dict[str, int] = field(default_factory=dict)
 
     def __str__(self) -> str:
         low, high = self.interval
+        counted = "".join(
+            f"; {side}: " + ", ".join(f"{k.replace('_', ' ')} {n:,}" for k, n in counts.items())
+            for side, counts in (("agent", self.agent_counts), ("opponent", self.opponent_counts))
+            if counts
+        )
         return printable(
             f"{self.agent} against {self.opponent}, {self.game}, {self.rules['players']} players: "
             f"wins {self.win_rate:.1%} (95% interval {low:.1%} to {high:.1%}; "
             f"fair share {self.fair_share:.1%}), mean return {self.mean_return:+.3f}, "
-            f"truncated {self.truncated_rate:.1%}, {self.games:,} games"
+            f"truncated {self.truncated_rate:.1%}, {self.games:,} games{counted}"
         )
 
 
@@ -52,19 +77,32 @@ def evaluate(
     opponent: AgentLike = "random",
     games: SupportsIndex = 10_000,
     seed: SupportsIndex | None = 0,
+    *,
+    record: str | os.PathLike[str] | None = None,
+    workers: SupportsIndex | None = None,
+    ray: bool | str = False,
     **rules: Any,
 ) -> Evaluation:
     """Seat one copy of `agent` among copies of `opponent`, and play each deal from every seat.
 
     `games` is rounded up to whole deals. `rules` are the game's options, such as `players=2`.
+    `record` names a new file for the games. If an agent fails, `Stopped` has the result so far.
     """
-    ref = GameRef(game)
+    ref, pool = GameRef(game), Workers(workers, ray)
     settled = ref.game.rules(rules)
-    players = settled["players"]
-    deals = -(-whole_number("games", games, 1, MAX_GAMES) // players)
-    agents = [load_agent(each, game) for each in (agent, opponent)]
-    match = Match(ref, settled, agents, one_against_rest(players), checked_seed(seed))
-    played = match.play_all(deals)
+    deals, lineups = whole_deals(games, settled["players"]), one_against_rest(settled["players"])
+    agents = entrants([agent, opponent], game, pool)
+    match = Match(ref, settled, agents, lineups, checked_seed(seed), recorded=record is not None)
+    with _recording(record) as keep:
+        played, failure = match.play_all(deals, pool, keep)
+    if failure:
+        raise Stopped(failure, summary(match, played) if played else None) from failure.__cause__
+    return summary(match, played)
+
+
+def summary(match: Match, played: Played, agent: int = 0, opponent: int = 1) -> Evaluation:
+    """The result of games in which lineup i had the match's agent of that index in seat i."""
+    players = match.rules["players"]
     shares, finished = played.shares(np.arange(players)), played.winners != 0
     return Evaluation(
         win_rate=float(shares.mean()),
@@ -74,13 +112,37 @@ def evaluate(
         games=shares.size,
         fair_share=1 / players,
         mean_steps=float(played.steps.mean()),
-        agent=name_of(agents[0]),
-        opponent=name_of(agents[1]),
-        game=ref.game.id,
-        rules=settled,
+        agent=name_of(match.agents[agent]),
+        opponent=name_of(match.agents[opponent]),
+        game=match.ref.game.id,
+        rules=match.rules,
         seed=match.seed,
         card_envs_version=card_envs.__version__,
+        median_steps=float(np.median(played.steps)),
+        seat_win_rates=tuple(shares.mean(axis=0).tolist()),
+        duplicate_gain=duplicate_gain(shares),
+        agent_counts=played.counts[agent] if played.counts else {},
+        opponent_counts=played.counts[opponent] if played.counts else {},
     )
+
+
+@contextmanager
+def _recording(path: str | os.PathLike[str] | None) -> Iterator[Callable[[list[str]], None] | None]:
+    """A way to add lines to a new file. They reach it at once, so that a crash loses none."""
+    if path is None:
+        yield None
+        return
+    target = Path(path).expanduser()
+    if target.is_file() and target.stat().st_size:
+        raise ValueError(f"{target} already exists. Record to another file, or remove that one.")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with target.open("w", encoding="utf-8", newline="\n") as file:
+
+        def keep(lines: list[str]) -> None:
+            file.writelines(lines)
+            file.flush()
+
+        yield keep
 
 
 if __name__ == "__main__":

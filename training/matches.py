@@ -1,19 +1,40 @@
 """Playing the same deals under several seatings."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import NDArray
 
-from card_envs.engine.decisions import Agent
+from card_envs.agents import AgentLike, load_agent
+from card_envs.engine.checks import whole_number
+from card_envs.engine.decisions import Agent, AgentError, name_of
 from card_envs.engine.options import Rules
 from card_envs.engine.registry import GameRef
 from card_envs.engine.room import Room
+from card_envs.engine.table import Table
 from card_envs.engine.tables import Numbers, seed_stream
+from card_envs.records import Record, as_line
+from card_envs.training.jobs import Workers, packed
 
 MAX_GAMES = 10**8
-_GAMES_A_BATCH = 2048
+_GAMES_A_BATCH, _RECORDED_GAMES_A_BATCH = 2048, 256
+
+
+class Stopped(AgentError):
+    """An agent's failure ended a run. `partial` is the result so far, or None if there is none."""
+
+    def __init__(self, failure: AgentError, partial: Any = None) -> None:
+        super().__init__(str(failure), failure.position, failure.action)
+        self.partial = partial
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Stopped, (AgentError(str(self), self.position, self.action), self.partial)
 
 
 @dataclass(frozen=True)
@@ -23,6 +44,20 @@ class Played:
     winners: NDArray[np.uint8]
     """The winning seats, as bits. A truncated game has none."""
     steps: NDArray[np.int32]
+    counts: Sequence[dict[str, int]] = ()
+    """For each agent, how much its own `counts` grew."""
+
+    @classmethod
+    def joined(cls, parts: Sequence[Played]) -> Played:
+        counts = zip(*(part.counts for part in parts if part.counts), strict=True)
+        return cls(
+            np.concatenate([part.winners for part in parts]),
+            np.concatenate([part.steps for part in parts]),
+            [_summed(each) for each in counts],
+        )
+
+    def __len__(self) -> int:
+        return len(self.winners)
 
     def shares(self, seats: Numbers) -> NDArray[np.float64]:
         """The share of each win that went to one seat of each lineup."""
@@ -31,10 +66,20 @@ class Played:
 
 
 @dataclass(frozen=True)
+class Batch:
+    """What one job hands back. After a failure, it holds the deals that were finished by then."""
+
+    played: Played
+    records: list[str] = field(default_factory=list)
+    failure: AgentError | None = None
+
+
+@dataclass(frozen=True)
 class Match:
     """`lineups[i, seat]` is the index of the agent in that seat. Every lineup plays every deal.
 
-    A deal's cards and the agents' luck follow from the seed and the deal's number alone.
+    With one more axis in front, the deals take turns at several sets of lineups. A deal's cards and
+    the agents' luck follow from the seed and the deal's number alone.
     """
 
     ref: GameRef
@@ -42,28 +87,101 @@ class Match:
     agents: Sequence[Agent]
     lineups: Numbers
     seed: int
+    recorded: bool = False
 
     def batches(self, deals: int) -> Iterator[range]:
-        size = max(1, _GAMES_A_BATCH // len(self.lineups))
+        """They never depend on the workers. A slow agent asks for small ones by `batch_games`."""
+        most = _RECORDED_GAMES_A_BATCH if self.recorded else _GAMES_A_BATCH
+        wishes = [getattr(agent, "batch_games", most) for agent in self.agents]
+        games = min(most, *(whole_number("batch_games", wish, 1, MAX_GAMES) for wish in wishes))
+        size = max(1, games // self.lineups.shape[-2])
         return (range(start, min(start + size, deals)) for start in range(0, deals, size))
 
-    def play(self, deals: range) -> Played:
-        seeds = np.repeat(seed_stream(self.seed, np.array(deals)), len(self.lineups))
-        room = Room(self.ref, [self.rules], len(seeds), self.agents)
-        room.lineups[:] = np.tile(self.lineups, (len(deals), 1))
-        room.deal(seeds, np.ones(len(seeds), np.bool_))
-        room.run()
-        states = room.states.reshape(len(deals), -1)
-        return Played(states["winners"].astype(np.uint8), states["steps"].astype(np.int32))
+    def seatings(self, deals: range) -> Numbers:
+        """The agent in each seat, with shape (deals, lineups, seats)."""
+        sets = self.lineups.reshape(-1, *self.lineups.shape[-2:])
+        return sets[np.arange(deals.start, deals.stop) % len(sets)]
 
-    def play_all(self, deals: int) -> Played:
-        parts = [self.play(batch) for batch in self.batches(deals)]
-        return Played(
-            np.concatenate([part.winners for part in parts]),
-            np.concatenate([part.steps for part in parts]),
+    def play(self, deals: range) -> Batch:
+        width = self.lineups.shape[-2]
+        seeds = np.repeat(seed_stream(self.seed, np.array(deals)), width)
+        room = Room(self.ref, [self.rules], len(seeds), self.agents)
+        room.lineups[:] = self.seatings(deals).reshape(len(seeds), -1)
+        room.deal(seeds, np.ones(len(seeds), np.bool_))
+        tables = self._shadow(room, seeds) if self.recorded else []
+        before, failure = [_counts(agent) for agent in self.agents], None
+        try:
+            room.run()
+        except AgentError as error:
+            failure = error
+        counts = [
+            {name: total - old.get(name, 0) for name, total in _counts(agent).items()}
+            for agent, old in zip(self.agents, before, strict=True)
+        ]
+        whole = room.over().reshape(-1, width).all(axis=1)
+        winners, steps = (
+            room.states[key].reshape(-1, width)[whole] for key in ("winners", "steps")
         )
+        records = [
+            as_line(Record.of(table, [name_of(self.agents[index]) for index in lineup]))
+            for table, lineup in zip(tables, room.lineups, strict=False)
+            if table.done
+        ]
+        played = Played(winners.astype(np.uint8), steps.astype(np.int32), counts)
+        return Batch(played, records, failure)
+
+    def _shadow(self, room: Room, seeds: Numbers) -> list[Table]:
+        """Tables that follow the room's games, and remember their actions."""
+        tables = [Table._dealt(self.ref, self.rules, seed) for seed in seeds.tolist()]
+
+        def follow(rows: Numbers, actions: Numbers) -> None:
+            for row, action in zip(rows.tolist(), actions.tolist(), strict=True):
+                tables[row]._play(action)
+
+        room.on_play = follow
+        return tables
+
+    def play_all(
+        self, deals: int, workers: Workers, keep: Callable[[list[str]], object] | None = None
+    ) -> tuple[Played, AgentError | None]:
+        """Play up to the first failure. `keep` is handed each batch's records."""
+        parts = []
+        with closing(workers.run(self.play, self.batches(deals))) as batches:
+            for batch in batches:
+                parts.append(batch.played)
+                if keep:
+                    keep(batch.records)
+                if batch.failure:
+                    break
+        return Played.joined(parts), batch.failure
 
 
 def one_against_rest(players: int) -> Numbers:
     """Lineup i has agent 0 in seat i, and agent 1 in all the others."""
     return 1 - np.eye(players, dtype=np.int64)
+
+
+def whole_deals(games: SupportsIndex, players: int) -> int:
+    return -(-whole_number("games", games, 1, MAX_GAMES) // players)
+
+
+def entrants(agents: Sequence[AgentLike], game: str, workers: Workers) -> list[Agent]:
+    """The agents, loaded, and sure to reach the workers."""
+    loaded = [load_agent(agent, game) for agent in agents]
+    if workers.elsewhere:
+        for agent in loaded:
+            packed(agent, f"The agent {name_of(agent)!r}")
+    return loaded
+
+
+def _counts(agent: Agent) -> dict[str, int]:
+    counts = getattr(agent, "counts", None)
+    items = counts.items() if isinstance(counts, dict) else ()
+    return {name: n for name, n in items if isinstance(name, str) and isinstance(n, int)}
+
+
+def _summed(counts: Sequence[dict[str, int]]) -> dict[str, int]:
+    total = Counter[str]()
+    for each in counts:
+        total.update(each)
+    return dict(total)

@@ -1,0 +1,93 @@
+"""Which of two agents does better against the same field."""
+
+from dataclasses import dataclass
+from typing import Any, SupportsIndex
+
+import numpy as np
+
+from card_envs.agents import AgentLike
+from card_envs.engine.checks import checked_seed
+from card_envs.engine.registry import GameRef
+from card_envs.engine.text import printable
+from card_envs.training.evaluate import Evaluation, summary
+from card_envs.training.intervals import difference_interval
+from card_envs.training.jobs import Workers
+from card_envs.training.matches import (
+    Match,
+    Played,
+    Stopped,
+    entrants,
+    one_against_rest,
+    whole_deals,
+)
+
+__all__ = ["Comparison", "compare"]
+
+_FIELD = 2  # the opponent's place among the match's agents
+
+
+@dataclass(frozen=True)
+class Comparison:
+    difference: float
+    """The first agent's win rate less the second's."""
+    interval: tuple[float, float]
+    """The 95% interval of the difference, paired by deal."""
+    first: Evaluation
+    second: Evaluation
+
+    def __str__(self) -> str:
+        low, high = (100 * end for end in self.interval)
+        better = self.first.agent if low > 0 else self.second.agent
+        verdict = f"{better} does better" if low > 0 or high < 0 else "too close to tell"
+        last = (
+            f"Difference: {100 * self.difference:+.1f} points "
+            f"(95% interval {low:+.1f} to {high:+.1f}): {verdict}."
+        )
+        return f"{self.first}\n{self.second}\n{printable(last)}"
+
+
+def compare(
+    game: str,
+    first: AgentLike,
+    second: AgentLike,
+    opponent: AgentLike = "heuristic",
+    games: SupportsIndex = 10_000,
+    seed: SupportsIndex | None = 0,
+    *,
+    workers: SupportsIndex | None = None,
+    ray: bool | str = False,
+    **rules: Any,
+) -> Comparison:
+    """Evaluate two agents on the same deals, from the same seats, among copies of `opponent`.
+
+    Each plays `games` games. If an agent fails, `Stopped` has the result so far.
+    """
+    ref, pool = GameRef(game), Workers(workers, ray)
+    settled = ref.game.rules(rules)
+    deals, others = whole_deals(games, settled["players"]), one_against_rest(settled["players"])
+    lineups = np.concatenate([np.where(others, _FIELD, side) for side in (0, 1)])
+    agents = entrants([first, second, opponent], game, pool)
+    match = Match(ref, settled, agents, lineups, checked_seed(seed))
+    played, failure = match.play_all(deals, pool)
+    if failure:
+        raise Stopped(failure, _paired(match, played) if played else None) from failure.__cause__
+    return _paired(match, played)
+
+
+def _paired(match: Match, played: Played) -> Comparison:
+    halves = zip(np.hsplit(played.winners, 2), np.hsplit(played.steps, 2), strict=True)
+    first, second = (Played(winners, steps, played.counts) for winners, steps in halves)
+    seats = np.arange(match.rules["players"])
+    differences = (first.shares(seats) - second.shares(seats)).mean(axis=1)
+    return Comparison(
+        float(differences.mean()),
+        difference_interval(differences),
+        summary(match, first, 0, _FIELD),
+        summary(match, second, 1, _FIELD),
+    )
+
+
+if __name__ == "__main__":
+    from card_envs.training.cli import run_script
+
+    run_script("compare")

@@ -1,0 +1,187 @@
+"""A round robin on common deals."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+from itertools import combinations, permutations
+from pathlib import Path
+from typing import Any, SupportsIndex
+
+import numpy as np
+
+import card_envs
+from card_envs.agents import Agent, AgentLike
+from card_envs.agents.neural import NetworkAgent
+from card_envs.agents.weights import to_tensors
+from card_envs.engine.checks import checked_seed
+from card_envs.engine.decisions import name_of
+from card_envs.engine.registry import GameRef
+from card_envs.extras import require_extra
+from card_envs.training.evaluate import Evaluation, summary
+from card_envs.training.jobs import Workers
+from card_envs.training.journal import Journal, Key
+from card_envs.training.matches import (
+    Batch,
+    Match,
+    Played,
+    Stopped,
+    entrants,
+    one_against_rest,
+    whole_deals,
+)
+from card_envs.training.ratings import Rating, mixed_lineups, rate, wins_by_block
+from card_envs.training.standings import RESULT_FILES, Tournament
+
+__all__ = ["Rating", "Tournament", "tournament"]
+
+MAX_AGENTS = 32
+
+
+def tournament(
+    game: str,
+    agents: Sequence[AgentLike],
+    games: SupportsIndex = 2_000,
+    seed: SupportsIndex | None = 0,
+    *,
+    out: str | os.PathLike[str] | None = None,
+    resume: bool = False,
+    overwrite: bool = False,
+    workers: SupportsIndex | None = None,
+    ray: bool | str = False,
+    **rules: Any,
+) -> Tournament:
+    """Evaluate each agent against each other for `games` games, and rate them at mixed tables.
+
+    The folder `out` gets the progress, from which `resume` carries on, and then the results.
+    If an agent fails, `Stopped` has the matrix so far.
+    """
+    if not isinstance(agents, list | tuple) or not 2 <= len(agents) <= MAX_AGENTS:
+        raise ValueError(f"A tournament takes a list of 2 to {MAX_AGENTS} agents.")
+    require_extra("tournament", "A tournament", "choix", *(["matplotlib"] if out else []))
+    ref, pool = GameRef(game), Workers(workers, ray)
+    settled = ref.game.rules(rules)
+    deals, field = whole_deals(games, settled["players"]), entrants(agents, game, pool)
+    robin = _RoundRobin(ref, settled, field, deals, checked_seed(seed))
+    folder = None if out is None else Path(out).expanduser()
+    journal = Journal(folder, robin.about(), resume, overwrite)
+    if folder and overwrite:
+        for name in RESULT_FILES:
+            (folder / name).unlink(missing_ok=True)
+    waiting = [key for key in robin.keys if key not in journal.batches]
+    with closing(pool.run(partial(_play, robin.matches), waiting)) as batches:
+        for key, batch in zip(waiting, batches, strict=True):
+            if failure := batch.failure:
+                so_far = robin.result(journal.batches | {key: batch.played}, rated=False)
+                raise Stopped(failure, so_far if so_far.games else None) from failure.__cause__
+            journal.add(key, batch.played)
+    result = robin.result(journal.batches, rated=True)
+    if folder:
+        result.save(folder)
+    return result
+
+
+def identity(agent: Agent) -> str:
+    """An agent's name, and for a network a hash of its weights, which may change under one name."""
+    if not isinstance(agent, NetworkAgent):
+        return name_of(agent)
+    tensors = b"".join(array.tobytes() for array in to_tensors(agent.network).values())
+    return f"{agent.name} {hashlib.sha256(tensors).hexdigest()[:12]}"
+
+
+def _play(matches: Sequence[Match], key: Key) -> Batch:
+    return matches[key[0]].play(range(*key[1:]))
+
+
+class _RoundRobin:
+    """A match for each cell of the matrix, and then one at mixed tables.
+
+    With two seats, one match fills a cell and its mirror, and its tables are the mixed ones.
+    """
+
+    def __init__(
+        self, ref: GameRef, rules: dict[str, Any], agents: list[Agent], deals: int, seed: int
+    ) -> None:
+        self.ref, self.rules, self.agents, self.deals, self.seed = ref, rules, agents, deals, seed
+        self.players, count = rules["players"], len(agents)
+        self.pairs = list((combinations if self.players == 2 else permutations)(range(count), 2))
+        lineups = one_against_rest(self.players)
+        self.matches = [
+            Match(ref, rules, [agents[i], agents[j]], lineups, seed) for i, j in self.pairs
+        ]
+        sizes = [deals] * len(self.pairs)
+        if self.players > 2:
+            mixed = mixed_lineups(count, self.players, seed)
+            self.matches.append(Match(ref, rules, agents, mixed, seed))
+            sizes.append(deals * -(-count // self.players))
+        self.keys = [
+            (number, batch.start, batch.stop)
+            for number, (match, size) in enumerate(zip(self.matches, sizes, strict=True))
+            for batch in match.batches(size)
+        ]
+        names = [name_of(agent) for agent in agents]
+        self.names = [
+            f"{name} #{place}" if names.count(name) > 1 else name
+            for place, name in enumerate(names, 1)
+        ]
+
+    def about(self) -> dict[str, Any]:
+        return {
+            "game": self.ref.game.id,
+            "rules": self.rules,
+            "agents": [identity(agent) for agent in self.agents],
+            "games": self.deals * self.players,
+            "seed": self.seed,
+        }
+
+    def result(self, batches: dict[Key, Played], rated: bool) -> Tournament:
+        parts: dict[int, list[Played]] = {}
+        for key in self.keys:
+            if batches.get(key):
+                parts.setdefault(key[0], []).append(batches[key])
+        played = {number: Played.joined(each) for number, each in parts.items()}
+        games = sum(each.winners.size for each in played.values())
+        truncated = sum(int((each.winners == 0).sum()) for each in played.values())
+        return Tournament(
+            agents=self.names,
+            matrix=self._matrix(played),
+            ratings=self._ratings(played) if rated else [],
+            truncated_rate=truncated / max(games, 1),
+            games=games,
+            game=self.ref.game.id,
+            rules=self.rules,
+            seed=self.seed,
+            card_envs_version=card_envs.__version__,
+        )
+
+    def _matrix(self, played: dict[int, Played]) -> list[list[Evaluation | None]]:
+        matrix: list[list[Evaluation | None]] = [[None] * len(self.names) for _ in self.names]
+        for number, (i, j) in enumerate(self.pairs):
+            if games := played.get(number):
+                match, (one, other) = self.matches[number], (self.names[i], self.names[j])
+                matrix[i][j] = replace(summary(match, games), agent=one, opponent=other)
+                if self.players == 2:
+                    mirror = Played(games.winners[:, ::-1], games.steps, games.counts)
+                    matrix[j][i] = replace(summary(match, mirror, 1, 0), agent=other, opponent=one)
+        return matrix
+
+    def _ratings(self, played: dict[int, Played]) -> list[Rating]:
+        count = len(self.names)
+        tables = enumerate(self.pairs) if self.players == 2 else [(len(self.pairs), range(count))]
+        wins = sum(
+            wins_by_block(
+                np.array(entered)[self.matches[number].seatings(range(len(played[number])))],
+                played[number],
+                count,
+            )
+            for number, entered in tables
+        )
+        return rate(self.names, np.asarray(wins), self.seed)
+
+
+if __name__ == "__main__":
+    from card_envs.training.cli import run_script
+
+    run_script("tournament")
