@@ -30,6 +30,9 @@ class LearnerVectorEnv(VectorEnv[Observation, Any, NDArray[Any]]):
         self._mode = AutoresetMode(choice("autoreset_mode", value, known))
         self._learners, self._screen = learners, shared.Screen(render_mode)
         self._masks: NDArray[np.int8] | None = None
+        self._over = np.zeros(
+            learners.count, np.bool_
+        )  # reported as ended, and not yet dealt again
         self.metadata = {**LearnerEnv.metadata, "autoreset_mode": self._mode}
         self.num_envs, self.render_mode = learners.count, self._screen.mode
         self.single_observation_space = shared.observation_box(learners.room.game)
@@ -61,8 +64,12 @@ class LearnerVectorEnv(VectorEnv[Observation, Any, NDArray[Any]]):
         for row, number in enumerate(seeds):
             if chosen[row] and number is not None:
                 learners._seeds[row : row + 1] = seed_stream(number, np.arange(1))
-        learners.reset(chosen)
+        self._deal(chosen)
         return self._look(chosen)
+
+    def _deal(self, where: Flags) -> None:
+        self._over = self._over & ~where
+        self._learners.reset(where)
 
     def _seeds(self, seed: Any) -> list[int | None]:
         if seed is None:
@@ -76,29 +83,27 @@ class LearnerVectorEnv(VectorEnv[Observation, Any, NDArray[Any]]):
     def step(self, actions: Any) -> tuple[Observation, NDArray[np.float32], Flags, Flags, Infos]:
         """Under next-step resets, a table whose game is over ignores its action, and deals."""
         self._last_masks()
-        learners = self._learners
-        playing = learners.live.copy()
-        if self._mode is AutoresetMode.DISABLED and not playing.all():
-            raise _NeedsReset(f"Table {playing.argmin()}: {shared.NEEDS_RESET}")
-        outcome = learners.step(actions, playing)
-        forfeits = _marked(outcome.illegal, illegal_move=outcome.illegal)
-        if self._mode is AutoresetMode.SAME_STEP and not learners.live.all():
-            extra = self._deal_at_once(forfeits)
-        else:
-            extra = forfeits
-            if not playing.all():
-                learners.reset(~playing)
+        learners, waiting = self._learners, self._over
+        if self._mode is AutoresetMode.DISABLED and waiting.any():
+            raise _NeedsReset(f"Table {waiting.argmax()}: {shared.NEEDS_RESET}")
+        outcome = learners.step(actions, ~waiting)
+        self._over = outcome.terminated | outcome.truncated
+        extra = _marked(outcome.illegal, illegal_move=outcome.illegal)
+        if waiting.any():
+            self._deal(waiting)
+        elif self._mode is AutoresetMode.SAME_STEP and self._over.any():
+            extra = self._deal_at_once(extra)
         observations, infos = self._look(learners.everywhere)
         return observations, outcome.rewards, outcome.terminated, outcome.truncated, infos | extra
 
     def _deal_at_once(self, forfeits: Infos) -> Infos:
         """Deal where the game is over, and return what the learners last saw there."""
-        over = ~self._learners.live
+        over = self._over
         observations, infos = self._look(over)
         last = np.full(self.num_envs, None, object)
         for row in np.flatnonzero(over):
             last[row] = observations[row]
-        self._learners.reset(over)
+        self._deal(over)
         return _marked(over, final_obs=last, final_info=infos | forfeits)
 
     def _look(self, where: Flags) -> tuple[Observation, Infos]:

@@ -12,6 +12,7 @@ from gymnasium.vector import AutoresetMode
 
 import card_envs
 from card_envs.adapters.vector import LearnerVectorEnv
+from card_envs.agents import AgentError
 
 ID, QUICK = "card_envs/truckin-v0", {"players": 2, "routes": 1}
 
@@ -136,6 +137,28 @@ def test_a_refused_step_changes_nothing_even_at_tables_that_wait_for_a_deal():
 def test_misuse_is_refused(misuse, error, message):
     with pytest.raises(error, match=message):
         misuse(gymnasium.make_vec(ID, 2))
+
+
+def test_games_that_an_opponent_broke_off_are_not_silently_dealt_again():
+    failing = []
+    envs = gymnasium.make_vec(ID, 4, opponents=lambda seen: failing or seen["action_mask"].argmax())
+    envs.reset(seed=0)
+    failing.append("no action")
+
+    def play():
+        for _ in range(20):
+            envs.step(envs.action_masks().argmax(axis=1))
+
+    with pytest.raises(AgentError):
+        play()
+    with pytest.raises(RuntimeError, match="Call reset"):
+        play()
+
+
+def test_a_game_from_outside_gets_ids_too(fifth_game):
+    name = f"card_envs/{fifth_game}-v0"
+    observations, _ = gymnasium.make_vec(name, 3).reset(seed=0)
+    assert np.array_equal(observations[2], gymnasium.make(name).reset(seed=2)[0])
 
 
 def test_without_automatic_resets_a_finished_table_must_be_reset():
