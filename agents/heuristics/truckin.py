@@ -12,7 +12,6 @@ from card_envs.core.layout import read_bits
 from card_envs.games.truckin import rules
 from card_envs.games.truckin.cards import (
     MELDS,
-    MELDS_WITH,
     SMOKEY,
     kinds_in,
     melds_in,
@@ -22,6 +21,7 @@ from card_envs.games.truckin.cards import (
     whole_suit,
 )
 from card_envs.games.truckin.observation import AT
+from card_envs.games.truckin.outs import outs_of
 
 VERSION = 1
 
@@ -47,23 +47,9 @@ def without(hand: int, kind: int) -> int:
 
 
 @compiled
-def outs(kinds: int) -> int:
-    """How many kinds of card would complete a meld with two of these."""
-    total = 0
-    for suit in range(3):
-        melds = -1
-        for other in range(3):
-            if other != suit:
-                melds &= MELDS_WITH[other, numbers_in(kinds, other)]
-        for number in range(6):
-            total += 1 if melds & MELDS_WITH[suit, 1 << number] else 0
-    return total
-
-
-@compiled
 def worth(hand: int) -> float:
     kinds = kinds_in(hand)
-    value = 1.2 * outs(kinds) + 1.6 * count(numbers_in(kinds, SMOKEY))
+    value = 1.2 * count(outs_of(kinds)) + 1.6 * count(numbers_in(kinds, SMOKEY))
     value += 1.3 * count(hand & ~whole_suit(SMOKEY))
     return value + (21.6 if melds_in(kinds) else 0.0)
 
@@ -103,4 +89,4 @@ def busting(seen: Any, hand: int, suit: int) -> float:
     """Send back the two cards that are hardest to meld again."""
     meld = read_bits(seen, AT.meld, 24)
     target = lowest(meld & whole_suit(suit))
-    return worth(without(hand, rules.smokey_for(target))) - 1.0 * outs(meld ^ 1 << target)
+    return worth(without(hand, rules.smokey_for(target))) - 1.0 * count(outs_of(meld ^ 1 << target))

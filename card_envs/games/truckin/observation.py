@@ -3,12 +3,13 @@
 from typing import Any
 
 from card_envs.core import piles
-from card_envs.core.bits import count, first, write_bits, write_counts
+from card_envs.core.bits import count, first, lowest, write_bits, write_counts
 from card_envs.core.jit import compiled
 from card_envs.core.layout import Layout, Segment
 from card_envs.core.seating import seat_segments, write_to_move
 from card_envs.core.state import State, places_from, seat_after
 from card_envs.games.truckin.cards import kinds_in, whole_suit
+from card_envs.games.truckin.outs import outs_of
 from card_envs.games.truckin.rules import MOST_ROUTES, SEATS, swap_suit
 
 KIND, SEAT = {"suit": 4, "number": 6}, {"seat": SEATS}
@@ -27,6 +28,8 @@ LAYOUT = Layout(
     Segment(
         "spared", {**SEAT, "number": 6}, 1, "the numbers of the last meld that a seat let pass"
     ),
+    Segment("outs", KIND, 1, "cards that make a meld with two of mine"),
+    Segment("outs_lost", KIND, 12, "for each of my cards, how many outs would go with it"),
     Segment("known", {**SEAT, **KIND}, 1, "cards that everyone saw go back into a hand"),
 )
 AT = LAYOUT.at
@@ -38,6 +41,16 @@ def write_kind_counts(out: Any, at: int, cards: int) -> None:
 
 
 @compiled
+def write_outs(out: Any, hand: int) -> None:
+    outs, singles = outs_of(kinds_in(hand)), (hand ^ hand >> 24) & first(18)
+    write_bits(out, AT.outs, 24, outs)
+    while singles:
+        left = outs_of(kinds_in(hand) ^ 1 << lowest(singles))
+        out[AT.outs_lost + lowest(singles)] = count(outs ^ left)
+        singles &= singles - 1
+
+
+@compiled
 def observe(state: State, seat: int, out: Any) -> None:
     hand = state["hands"][seat]
     write_kind_counts(out, AT.hand, hand)
@@ -45,6 +58,7 @@ def observe(state: State, seat: int, out: Any) -> None:
     write_bits(out, AT.meld, 24, kinds_in(state["meld"]))
     for suit in range(4):
         out[AT.hand_suits + suit] = count(hand & whole_suit(suit))
+    write_outs(out, hand)
     out[AT.phase + state["phase"]] = 1
     if state["swapped"]:
         out[AT.swapped + swap_suit(state)] = state["swapped"]

@@ -1,0 +1,22 @@
+"""A hand's outs: the kinds of card that make a meld with two of its own."""
+
+import numpy as np
+
+from card_envs.core.jit import compiled
+from card_envs.games.truckin.cards import CITY, HAULIN, MELDS_WITH, RIG, numbers_in
+
+_SHARED = MELDS_WITH[RIG, :, None] & MELDS_WITH[CITY]
+_THIRD = np.sum(
+    [((_SHARED & MELDS_WITH[HAULIN, 1 << number]) != 0) << number for number in range(6)], axis=0
+).astype(np.int8)
+"""For the numbers held in any two suits: the numbers of the third that complete a meld."""
+
+
+@compiled
+def outs_of(kinds: int) -> int:
+    rigs, cities, hauls = numbers_in(kinds, RIG), numbers_in(kinds, CITY), numbers_in(kinds, HAULIN)
+    return (
+        int(_THIRD[cities, hauls]) << 6 * RIG
+        | int(_THIRD[rigs, hauls]) << 6 * CITY
+        | int(_THIRD[rigs, cities]) << 6 * HAULIN
+    )
