@@ -313,6 +313,12 @@ def test_everyone_remembers_what_a_seat_could_not_follow():
     assert seen(table, 1, "not_in_suit", 4)[1] == [0, 0, 2, 0]
 
 
+def test_a_card_of_the_missed_suit_was_none_of_those_noted():
+    table = jack_change_it(["9S 3C 4C", "5D"], stock="KC 3H")
+    play(table, "draw", "draw", "play 3H")
+    assert table.view()["not_in_suit"][0] == [0, 0, 3, 0]
+
+
 def test_a_missed_rank_is_forgotten_once_the_seat_plays_it():
     table = play(jack_change_it(["9S", "5D"], stock="KC 7D"), "draw", "draw", "play 7D")
     assert table.view()["missed_ranks"] == [[], ["7"]]

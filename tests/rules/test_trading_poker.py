@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from card_envs import Table
+from card_envs import Table, Tables
 from tests.referees.trading_poker import check_deal, nearest, suits
 from tests.rules.playing import (
     FRENCH,
@@ -68,6 +68,14 @@ def test_a_made_deal_is_washed_for_free(wash):
     # Roughly one hand in 300 is dealt made, so these 4,000 hold a dozen.
     for seed in range(1000):
         check_deal(Table("trading_poker", seed=seed, wash=wash).position())
+
+
+def test_a_hand_that_is_made_again_is_washed_again():
+    # That takes some thousands of deals to happen once.
+    tables = Tables("trading_poker", 30_000, seed=0)
+    runs = Table("trading_poker").layout["best_runs"]
+    for seat in range(4):
+        assert tables.observe(seat)[:, runs].max() == 4
 
 
 def test_the_step_limit_grows_with_the_target():
@@ -374,6 +382,14 @@ def test_everyone_remembers_what_was_asked_offered_refused_and_received():
     play(table, "wash")
     for segment in ("wanted", "offered", "refused", "received"):
         assert seen(table, 2, segment, 4)[3] == [0, 0, 0, 0]
+
+
+def test_a_refusal_is_forgotten_once_the_seat_may_have_got_that_suit():
+    refused = [[2, 2, 2, 2]] * 4
+    table = trade(poker(MINE, YOURS, refused=refused), "9C", "2S")
+    assert table.view()["refused"][:3] == [[2, 2, 2, 0], [0, 2, 2, 2], [2, 2, 2, 2]]
+    play(table, "pile", "give 4C", "give 4D", "done")
+    assert table.view()["refused"][:2] == [[2, 2, 2, 0], [0, 0, 0, 0]]
 
 
 def test_a_tally_stops_at_twenty():

@@ -179,6 +179,11 @@ def test_without_jack_or_queen_a_play_ends_the_turn(flex):
     assert table.view()["flow"] in (["5S", "6D"], ["5S", "6H"])
 
 
+def test_the_suit_that_goes_tells_nothing_of_the_suits_that_stay():
+    tables = (play(traffic(["6D 6H 6S", "KD"], seed=seed), "play 6") for seed in range(20))
+    assert {table.view()["flow"][-1] for table in tables} == {"6D", "6H", "6S"}
+
+
 def test_a_run_may_stop_anywhere():
     table = play(traffic(["6D 7D 8D", "KD"], flex="queen"), "play 6", "play 7", "pass")
     assert (table.seat, hand(table, 0)) == (1, ["8D"])

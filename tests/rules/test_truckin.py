@@ -198,6 +198,12 @@ def test_an_empty_stock_is_restocked_from_all_the_discards_when_a_card_is_needed
     assert (table.view()["stock_size"], discards(table), sizes(table)) == (44, [], [2, 2])
 
 
+def test_a_new_stock_is_shuffled():
+    keys = {"discards": all_but(DECK, "R1 C1"), "phase": "truckin"}
+    tables = (play(truckin(["R1", "C1"], seed=seed, **keys), "pass") for seed in range(10))
+    assert len({tuple(table.position()["stock"]) for table in tables}) == 10
+
+
 def test_a_truck_stop_can_draw_its_own_discards_back():
     table = truckin(["R1 R2 R3", all_but(DECK, "R1 R2 R3")])
     play(table, "discard R1", "discard R2", "discard R3")
@@ -240,6 +246,11 @@ def test_which_copy_a_seat_holds_never_shows_in_an_observation():
     )
     for seat in (0, 1):
         assert one.observe(seat).tolist() == other.observe(seat).tolist()
+
+
+def test_the_copy_that_goes_tells_nothing_of_the_one_that_stays():
+    tables = (play(truckin(["C1 C1 C2", "S6"], seed=seed), "discard C1") for seed in range(20))
+    assert {table.view()["discards"][-1] for table in tables} == {"C1a", "C1b"}
 
 
 def test_everyone_remembers_the_numbers_that_a_seat_let_pass():
