@@ -32,7 +32,7 @@ def faults(game: Game) -> Iterator[str]:
     for option in game.options:
         if isinstance(defaults[option.name], list):
             continue
-        if option.name not in fields:
+        if option.name not in fields or game.state[option.name].shape:
             yield f"needs a field in its state for the option {option.name}"
         elif np.array(option.high).astype(game.state[option.name]) != option.high:
             yield f"needs a field that can hold {option.high} for the option {option.name}"

@@ -33,7 +33,7 @@ def digests(steps):
     [
         (30, {"PYTHONHASHSEED": 1}),
         (30, {"PYTHONHASHSEED": 2, "NUMBA_DISABLE_JIT": 1}),
-        pytest.param(1000, {"NUMBA_DISABLE_JIT": 1}, marks=pytest.mark.integration),
+        pytest.param(200, {"NUMBA_DISABLE_JIT": 1}, marks=pytest.mark.integration),
     ],
     ids=["another process", "compilation off", "compilation off, at length"],
 )

@@ -92,7 +92,7 @@ def test_a_finished_game_reports_its_result_and_is_dealt_again(case):
     assert_same((tables.observations[0], tables.masks[0]), (fresh.observe(), mask_of(fresh)))
     assert tables.table(1).position() == Table(case.game, 1, **case.rules).position()
     tables.step(tables.random_actions(), where=[False, True])
-    assert not (tables.rewards.any() or tables.terminated.any() or tables.truncated.any())
+    assert not any(each.any() for each in (tables.rewards, tables.terminated, tables.truncated))
 
 
 @every_game
@@ -109,7 +109,7 @@ def test_without_autoreset_a_result_is_paid_once_and_flagged_until_reset(game, r
     assert_same(tables.observe(2)[0], table.observe(2))
     waiting = buffers(tables, 1)
     tables.reset(where=[True, False])
-    assert not (tables.terminated[0] or tables.truncated[0] or tables.table(0).steps)
+    assert (tables.terminated[0], tables.truncated[0], tables.table(0).steps) == (False, False, 0)
     assert_same(buffers(tables, 1), waiting)
 
 

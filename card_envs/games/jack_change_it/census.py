@@ -2,9 +2,9 @@
 
 from card_envs.core import piles
 from card_envs.core.cards import DECK
-from card_envs.engine.census import is_deck
 from card_envs.core.jit import compiled
 from card_envs.core.state import State
+from card_envs.engine.census import is_deck
 
 
 @compiled
