@@ -67,7 +67,7 @@ class Audit:
     def _decide(self, agent: Agent, rows: Numbers) -> None:
         room = self._room
         decisions = room.decisions(rows)
-        self._require(rows, decisions.masks.any(axis=1), "No action is legal")
+        self._require(rows, decisions.masks.max(axis=1) > 0, "No action is legal")
         self._check_bounds(rows, decisions.observations)
         actions = np.asarray(agent.act(decisions))
         self._misplay(room.states, rows, decisions.seeds, actions)

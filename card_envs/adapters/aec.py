@@ -54,7 +54,7 @@ class CardEnv(AECEnv[str, Observation, Any]):
         self.agents = []
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self.action_spaces = {agent: spaces.Discrete(self._action_count) for agent in self._seats}
-        self.observation_spaces = {
+        self.observation_spaces: dict[str, spaces.Space[Any]] = {
             agent: spaces.Dict(
                 observation=shared.observation_box(found),
                 action_mask=spaces.Box(0, 1, (self._action_count,), np.int8),
