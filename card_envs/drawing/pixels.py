@@ -2,6 +2,7 @@
 
 import math
 from functools import lru_cache
+from itertools import accumulate, groupby
 from pathlib import Path
 
 from PIL import Image, ImageColor, ImageDraw, ImageFont
@@ -14,10 +15,23 @@ _FINE = 3  # Pillow does not smooth edges, so shapes are drawn this much larger 
 
 def paint(scene: Scene) -> Image.Image:
     frame = _ground(scene.ground).copy()
-    for sprite, x, y, _ in scene.placed:
-        image = _image(sprite)
-        frame.paste(image, (round(x), round(y)), image)
+    for (sprite, y), run in groupby(scene.placed, lambda placed: (placed.sprite, placed.y)):
+        xs = [round(placed.x) for placed in run]
+        left = min(xs)
+        image = _row(sprite, tuple(x - left for x in xs))
+        frame.paste(image, (left, round(y)), image)
     return frame
+
+
+@remembered
+def _row(sprite: Sprite, offsets: tuple[int, ...]) -> Image.Image:
+    """A sprite, or several of it side by side: a hand of card backs is then one paste."""
+    if len(offsets) == 1:
+        return _draw(sprite)
+    row = Image.new("RGBA", (max(offsets) + sprite.width, sprite.height))
+    for offset in offsets:
+        row.alpha_composite(_row(sprite, (0,)), (offset, 0))
+    return row
 
 
 @lru_cache(maxsize=8)
@@ -34,9 +48,6 @@ def _draw(sprite: Sprite) -> Image.Image:
         layer.putalpha(mask)
         image.alpha_composite(layer, (left, top))
     return image
-
-
-_image = remembered(_draw)
 
 
 @lru_cache(maxsize=64)
@@ -68,12 +79,26 @@ def _mask(shape: Shape, zoom: float, alpha: int) -> tuple[int, int, Image.Image]
     return left, top, mask.reduce(_FINE)
 
 
+@remembered
+def _word(word: str, size: float, above: int, below: int, alpha: int) -> Image.Image:
+    """Setting type is the slowest thing here, and new sentences are mostly old words.
+
+    It is set at twice the size, since glyphs go on whole pixels, which spaces small text unevenly.
+    """
+    font = _font(2 * size)
+    mask = Image.new("L", (math.ceil(font.getlength(word)) + 1, 2 * (above + below)))
+    ImageDraw.Draw(mask).text((0, 2 * above), word, alpha, font, anchor="ls")
+    return mask
+
+
 def _text_mask(shape: Text, zoom: float, alpha: int) -> tuple[int, int, Image.Image]:
-    # Twice the size, because glyphs are set on whole pixels, which spaces small text unevenly.
-    size = shape.size * zoom
-    font, above, below = _font(round(2 * size, 1)), math.ceil(size), math.ceil(0.3 * size)
-    mask = Image.new("L", (math.ceil(font.getlength(shape.words)) + 1, 2 * (above + below)))
-    ImageDraw.Draw(mask).text((0, 2 * above), shape.words, alpha, font, anchor="ls")
+    size = round(shape.size * zoom, 1)
+    above, below, space = math.ceil(size), math.ceil(0.3 * size), round(0.42 * size)
+    words = [_word(word, size, above, below, alpha) for word in shape.words.split(" ")]
+    starts = [0, *accumulate(word.width + space for word in words)]
+    mask = Image.new("L", (starts.pop() - space, 2 * (above + below)))
+    for word, start in zip(words, starts, strict=True):
+        mask.paste(word, (start, 0))
     width = max(1, round(shape.width * zoom))
     mask = mask.resize((width, above + below), Image.Resampling.LANCZOS)
     x, y = round(shape.x * zoom), round(shape.y * zoom)

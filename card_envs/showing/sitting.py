@@ -52,10 +52,8 @@ class Sitting:
             action = choose(agent, self.table, self._luck())
             try:
                 self.play(action)
-            except IllegalMove as error:
-                raise blame(
-                    agent, self.table, f"chose an illegal action. {error}", action
-                ) from None
+            except IllegalMove:  # its message would list the agent's legal moves, and so its cards
+                raise blame(agent, self.table, "chose an illegal action.", action) from None
 
     def _luck(self) -> int:
         return random.Random(f"{self._seed} {self.table.steps}").getrandbits(62)

@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_rule_argument(parser)
     parser.add_argument("--seed", type=count, help="decides the deal (default: a new one)")
     parser.add_argument("--opponent", default="ppo", help="in the other seats (default: ppo)")
-    parser.add_argument("--adviser", default="ppo", help="the agent for hints (default: ppo)")
+    parser.add_argument("--adviser", help="the agent for hints (default: ppo)")
     parser.add_argument(
         "--seat",
         type=_seats,
@@ -56,11 +56,12 @@ def run(args: argparse.Namespace) -> None:
         check_save_path(args.save, file)
     others = [seat for seat in range(table.players) if seat not in people]
     agents = dict.fromkeys(others, load_agent(args.opponent, table._game.id)) if others else {}
+    adviser = "ppo" if args.adviser is None else load_agent(args.adviser, table._game.id)
     for stream in (sys.stdin, sys.stdout):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a handle may be in a script that it lacks
     console = Console(stderr=args.json, highlight=False)
-    Terminal(Sitting(table, agents, args.adviser, seed), console, args.save or file).run()
+    Terminal(Sitting(table, agents, adviser, seed), console, args.save or file).run()
     if args.json:
         outcome = {"done": table.done, "winners": table.winners, "returns": table.returns}
         print_json({"game": table._game.id, "steps": table.steps, **outcome})
