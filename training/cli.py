@@ -22,6 +22,7 @@ _COMMANDS = {
     "evaluate": "measure one agent among copies of another",
     "compare": "tell which of two agents does better against the same field",
     "tournament": "play a round robin on common deals, and rate the agents",
+    "leaderboard": "regenerate the page of the baselines' results",
     "exploit": "train a best response, to see how exploitable an agent is",
     "sweep": "train over several seeds and settings",
     "play": "play a game in the terminal",

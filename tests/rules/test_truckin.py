@@ -332,3 +332,11 @@ def test_in_smokey_sez_the_turn_defaults_to_the_seat_before():
 def test_impossible_positions(keys, cause):
     with pytest.raises(ValueError, match=cause):
         truckin(**{"hands": ["R1", "S6"], **keys})
+
+
+def test_the_observation_shows_my_outs_and_which_cards_they_hang_on():
+    table = truckin(["R1 R3 C2 H6 H6 S4", "S6"])
+    outs = dict(zip(KINDS, seen(table, 0, "outs"), strict=True))
+    lost = dict(zip(KINDS, seen(table, 0, "outs_lost"), strict=True))
+    assert [kind for kind in KINDS if outs[kind]] == ["R4", "H1", "H3", "H4"]
+    assert {kind: count for kind, count in lost.items() if count} == {"R1": 1, "R3": 2, "C2": 4}

@@ -20,7 +20,7 @@ from card_envs.engine.registry import find_game
 from card_envs.training.ppo.selfplay import SelfPlay
 from card_envs.training.settings import Settings
 
-_SMOOTHING = 0.05  # of a lesson goes to all legal actions, so that PPO still has some to try
+_SMOOTHING = 0.02  # of a lesson goes to all legal actions, so that PPO still has some to try
 _LESSON_BATCH = 256
 
 

@@ -1,0 +1,109 @@
+import contextlib
+import json
+from dataclasses import fields
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import card_envs
+from card_envs.training.settings import RECIPES, Settings
+
+TEXT = """# Café rules
+game = "traffic"
+players = [2, 4]
+steps = 2e6
+learning-rate = 1e-3
+
+[rules]
+joker = true
+"""
+EXPECTED = Settings(
+    "traffic", players=(2, 4), steps=2_000_000, learning_rate=0.001, rules={"joker": True}
+)
+
+anything = st.recursive(
+    st.none()
+    | st.booleans()
+    | st.integers()
+    | st.floats()
+    | st.text(max_size=5)
+    | st.sampled_from(["self", "hand", "joker", 4, 10**400]),
+    lambda inner: (
+        st.lists(inner, max_size=3)
+        | st.dictionaries(st.sampled_from(["self", "joker", "players", 1]), inner, max_size=2)
+    ),
+    max_leaves=4,
+)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_a_file_reads_the_same_however_it_was_saved(encoding, newline, tmp_path):
+    (tmp_path / "run.toml").write_bytes(TEXT.replace("\n", newline).encode(encoding))
+    assert Settings.load(tmp_path / "run.toml") == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("stpes = 5", "Unknown setting 'stpes'. Did you mean 'steps'?"),
+        ('steps = "many"', "steps must be a whole number from 1 to"),
+        ("gamma = 1.5", "gamma must be a number from 0 to 1"),
+        ("gamma = nan", "gamma must be a number from 0 to 1"),
+        ("symmetric = 1", "symmetric must be true or false"),
+        ("players = []", "at least one table size"),
+        ("opponents = { self = 0 }", "a share above 0"),
+        ('ignore = ["hands"]', "Did you mean 'hand'?"),
+        ("rules = { players = 3 }", "a setting of its own"),
+        ("tables = 65536\nrollout = 16384", "tables times rollout must be at most"),
+        ("steps = ", "not valid TOML"),
+        ("format = 2", "Upgrade card-envs"),
+        ("x = " + "[" * 5000, "not valid TOML"),
+        ("#" * 2**20, "larger than 1 MiB"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_bad_setting_is_named(line, cause, tmp_path):
+    (tmp_path / "run.toml").write_text(f'game = "traffic"\n{line}')
+    with pytest.raises(ValueError) as refusal:  # noqa: PT011
+        Settings.load(tmp_path / "run.toml")
+    assert cause in str(refusal.value)
+
+
+@given(
+    st.dictionaries(st.sampled_from([each.name for each in fields(Settings)]), anything, max_size=2)
+)
+def test_any_values_give_stable_settings_or_a_value_error(values):
+    try:
+        settings = Settings.from_dict({"game": "traffic"} | values)
+    except ValueError:
+        return
+    assert Settings.from_dict(settings.as_dict()) == settings
+
+
+@given(st.integers(0, len(TEXT)), st.binary(max_size=4))
+def test_any_edit_of_a_file_gives_settings_or_a_value_error(tmp_path_factory, place, junk):
+    file, content = tmp_path_factory.getbasetemp() / "edited.toml", TEXT.encode()
+    file.write_bytes(content[:place] + junk + content[place + 1 :])
+    with contextlib.suppress(ValueError):
+        assert Settings.load(file).game == "traffic"
+
+
+def test_every_recipe_loads_and_every_game_has_one():
+    games = {file.stem: Settings.load(file.stem).game for file in RECIPES.glob("*.toml")}
+    assert all(games[game] == game for game in card_envs.GAMES)
+
+
+def test_the_manual_lists_every_setting(request):
+    page = (request.config.rootpath / "docs/training.md").read_text()
+    assert settings_table() in page, f"Paste this into docs/training.md:\n{settings_table()}"
+
+
+def settings_table():
+    defaults = Settings("traffic").as_dict()
+    rows = [
+        f"| `{each.name}` | `{json.dumps(defaults[each.name])}` | {each.metadata['meaning']} |"
+        for each in fields(Settings)[1:]
+    ]
+    return "\n".join(["| setting | default | meaning |", "| --- | --- | --- |", *rows])
