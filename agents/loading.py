@@ -95,7 +95,7 @@ def _from_file(path: Path, game: str, greedy: bool) -> Agent:
 def _from_module(name: str, game: str) -> Agent:
     module, attributes = name.split(":")
     if (here := str(Path.cwd())) not in sys.path:
-        sys.path.append(here)  # a console script, unlike `python`, does not look there
+        sys.path.insert(0, here)  # a console script, unlike `python`, does not look there
     try:
         found: Any = importlib.import_module(module)
         for attribute in attributes.split("."):

@@ -96,7 +96,13 @@ def _local_ray(cores: int | None) -> Iterator[None]:
         with mock.patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False):
             try:
                 with environment(settings):
-                    ray.init("local", num_cpus=cores, include_dashboard=False, **_QUIET)
+                    ray.init(
+                        "local",
+                        num_cpus=cores,
+                        resources={"TPU": 0},  # it would ask those services about any it found
+                        include_dashboard=False,
+                        **_QUIET,
+                    )
                 yield
             finally:
                 ray.shutdown()
