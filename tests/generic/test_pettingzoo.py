@@ -1,13 +1,15 @@
-"""The AEC environment. Any warning fails a test, but those that a test expects."""
+"""The AEC environment. Any warning fails a test, but those that a test expects.
 
-import random
+PettingZoo's `bombardment_test` is left out: it can't take an observation that is a dict.
+"""
+
 import warnings
 from functools import partial
 
 import numpy as np
 import pettingzoo
 import pytest
-from pettingzoo.test import api_test, bombardment_test, render_test, seed_test
+from pettingzoo.test import api_test, render_test, seed_test
 from pettingzoo.test.state_test import test_state as check_state
 from pettingzoo.test.state_test import test_state_space as check_state_space
 
@@ -67,14 +69,12 @@ def test_api_and_seed_tests(case):
 
 
 @every_size
-def test_state_and_bombardment_tests(case):
+def test_state_tests(case):
     env = started(case.game, **case.rules)
     check_state_space(env)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Illegal move")  # it plays unmasked actions
         check_state(env, num_cycles=10)
-    random.seed(0)
-    bombardment_test(env, cycles=5)
 
 
 @pytest.mark.parametrize("case", [drawn_later(case) for case in SIZES], ids=str)
