@@ -8,7 +8,8 @@ import numpy as np
 from card_envs.core.chance import mix
 from card_envs.core.jit import compiled
 
-Runners = Tree = Any
+Runners = Any
+Tree = Any
 
 RUNNER = np.dtype(
     [

@@ -17,7 +17,8 @@ import cloudpickle
 
 from card_envs.engine.checks import whole_number
 
-Job, Result = TypeVar("Job"), TypeVar("Result")
+Job = TypeVar("Job")
+Result = TypeVar("Result")
 
 MAX_WORKERS = 1024
 _AHEAD = 4  # jobs sent out for each worker, which bounds the results that wait for their turn

@@ -44,9 +44,10 @@ class Tournament:
 
     def save(self, folder: Path) -> None:
         """Write `results.json`, `results.csv` and `results.png`."""
-        contents = json.dumps(self.as_dict(), indent=2), _as_csv(self), _as_picture(self)
-        for name, content in zip(RESULT_FILES, contents, strict=True):
-            write_atomically(Path(folder, name), content)
+        as_json, as_csv, picture = (Path(folder, name) for name in RESULT_FILES)
+        write_atomically(as_json, json.dumps(self.as_dict(), indent=2))
+        write_atomically(as_csv, _as_csv(self))
+        write_atomically(picture, _as_picture(self))
 
     def __str__(self) -> str:
         matrix, ratings = Table(box=box.SIMPLE_HEAD), Table(box=box.SIMPLE_HEAD)
