@@ -1,6 +1,6 @@
 """What a game puts on the table, and the pieces that it can build that from."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -33,6 +33,8 @@ class Furniture:
     seats: Sequence[Seat] = ()
     deck: Deck = FRENCH
     felt: Colour = FELT
+    sort: Callable[[list[str]], list[str]] = list
+    """Puts a hand in the order in which a player would hold it."""
 
 
 @remembered

@@ -52,7 +52,7 @@ def _draw(sprite: Sprite) -> Image.Image:
 
 @lru_cache(maxsize=64)
 def _font(size: float) -> ImageFont.FreeTypeFont:
-    return ImageFont.truetype(_FONT, size, layout_engine=ImageFont.Layout.BASIC)
+    return ImageFont.truetype(str(_FONT), size, layout_engine=ImageFont.Layout.BASIC)
 
 
 def _mask(shape: Shape, zoom: float, alpha: int) -> tuple[int, int, Image.Image]:

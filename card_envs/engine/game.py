@@ -90,6 +90,8 @@ class Game:
     """What the mover did, such as "drew 2 cards", from an action and the views before and after."""
     explain: Callable[[str, View], str] | None = None
     """What a legal action would do, or "" if its name says it all."""
+    with_cards: Callable[[str, View], str] | None = None
+    """A legal action reworded to name the cards that it spends, where its name does not."""
     mid_move: Callable[[View], bool] | None = None
     """Whether a move of several actions is half made. A log waits until it is whole."""
     shorthand: Callable[[str, View], list[str]] | None = None

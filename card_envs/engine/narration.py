@@ -56,6 +56,11 @@ def meaning(game: Game, action: str, view: View) -> str:
     return printable(game.explain(action, view)) if game.explain else ""
 
 
+def cards_spent(game: Game, action: str, view: View) -> list[str]:
+    """The cards in the viewer's hand that a legal action may take."""
+    return cards_used(game.with_cards(action, view) if game.with_cards else action, view["hand"])
+
+
 def cards_used(action: str, hand: list[str]) -> list[str]:
     """The cards that an action names, whole (`7H`) or by how they begin (`7`, `C1`)."""
     words = tuple(re.split(r" |(?<=\w)\+", action)[1:])

@@ -14,7 +14,7 @@ from card_envs.drawing.layout import Player, lay_out
 from card_envs.drawing.shapes import Scene
 from card_envs.engine.checks import flag
 from card_envs.engine.game import Game, View
-from card_envs.engine.narration import cards_used, ending, last_move, seat_names
+from card_envs.engine.narration import cards_spent, ending, last_move, seat_names
 from card_envs.engine.table import Table
 from card_envs.engine.text import printable, variations
 from card_envs.extras import require_extra
@@ -46,14 +46,17 @@ def scene(table: Table, seat: int, reveal: bool, agents: Sequence[str] = ()) -> 
         furniture = game.furnish(view, position)
     else:
         furniture = notice([printable(line) for line in game.describe(view)])
-    hands = position["hands"] if position else _hands_as_seen(view, furniture)
+    if position:
+        hands: Sequence[Sequence[str | None]] = [furniture.sort(each) for each in position["hands"]]
+    else:
+        hands = _hands_as_seen(view, furniture)
     names = _names(game, view, agents)
     clockwise = [(seat + places) % table.players for places in range(table.players)]
     legal = table.legal_actions() if seat == table.seat and not table.done else []
     return lay_out(
         furniture,
         [Player(each, names[each], hands[each], _status(view, each)) for each in clockwise],
-        playable={card for each in legal for card in cards_used(game.actions[each], view["hand"])},
+        playable={card for each in legal for card in cards_spent(game, game.actions[each], view)},
         title=game.title,
         subtitle=" · ".join([*variations(game, view["rules"]), f"step {view['steps']:,}"]),
         news=f"{last_move(table, seat, reveal)} {ending(game, view)}".strip(),
@@ -71,7 +74,7 @@ def _hands_as_seen(view: View, furniture: Furniture) -> list[list[str | None]]:
     hands: list[list[str | None]] = []
     for seat, size in enumerate(view["hand_sizes"]):
         known = furniture.seats[seat].known if furniture.seats else ()
-        shown = view["hand"] if seat == view["observer"] else known
+        shown = furniture.sort(view["hand"]) if seat == view["observer"] else known
         hands.append([*[None] * (size - len(shown)), *shown])
     return hands
 

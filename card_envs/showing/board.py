@@ -36,7 +36,7 @@ class Board:
                 Text(", ".join(extras.flags), "bold red"),
             )
         lines = [self._with_cards(printable(line)) for line in self._game.describe(view)]
-        hand = Columns([self._card(card) for card in view["hand"]], padding=0)
+        hand = Columns([self._card(card) for card in self._furniture.sort(view["hand"])], padding=0)
         title = Text(f"{self._game.title}, step {view['steps']}", "bold")
         body = Group(seats, Text(), *lines, hand)
         return Panel(body, title=title, title_align="left", border_style="green")

@@ -9,7 +9,7 @@ from card_envs.agents import AgentError, AgentLike, load_agent
 from card_envs.drawing import svg
 from card_envs.engine.checks import IllegalMove, shown, whole_number
 from card_envs.engine.decisions import name_of
-from card_envs.engine.narration import cards_used, ending, meaning
+from card_envs.engine.narration import cards_spent, cards_used, ending, meaning
 from card_envs.engine.pictures import scene
 from card_envs.engine.table import Table
 from card_envs.records import Record
@@ -91,7 +91,7 @@ class PlayWidget(AnyWidget):
             {
                 "name": name,
                 "meaning": meaning(game, name, view),
-                "cards": cards_used(name, view["hand"]),
+                "cards": cards_spent(game, name, view),
             }
             for name in (game.actions[action] for action in legal)
         ]

@@ -39,9 +39,12 @@ table = Table.from_position(
 )
 def rival(seen): return "draw"
 rival.__name__ = "<img src=x>"
-PlayWidget(table, rival, adviser="ppo")
+class Even:
+    def act(self, decisions): return decisions.masks.argmax(axis=1)
+    def assess(self, decisions): return decisions.masks / decisions.masks.sum(), [0.25]
+PlayWidget(table, rival, adviser=Even())
 """
-REPLAY = 'replay = ReplayWidget(table, "ppo"); replay'
+REPLAY = "replay = ReplayWidget(table, Even()); replay"
 REPORT = 'print("winners", table.winners, "at step", replay.step)'
 
 
@@ -59,9 +62,10 @@ def browser():
 def tab_for(browser, server):
     """A tab that can reach one server, and the addresses that it asks for."""
     page, asked = browser.new_page(viewport={"width": 1500, "height": 1900}), []
+    mine = f"{server}/", f"blob:{server}/"
     page.set_default_timeout(1000 * PATIENCE)
     page.on("request", lambda request: asked.append(request.url))
-    page.route(lambda url: not url.startswith(f"{server}/"), lambda route: route.abort())
+    page.route(lambda url: not url.startswith(mine), lambda route: route.abort())
     return page, asked
 
 
@@ -149,7 +153,7 @@ def test_the_widgets_in_jupyterlab(browser, lab, tmp_path):
     server, token = lab
     page, asked = tab_for(browser, server)
     page.goto(f"{server}/doc/tree/play.ipynb?token={token}")
-    expect(page.locator(".jp-Notebook-ExecutionIndicator")).to_have_attribute("data-status", "idle")
+    expect(page.get_by_text("(ipykernel) | Idle")).to_be_visible()
 
     def run_cell(number):
         page.locator(".jp-CodeCell .cm-content").nth(number).click()
@@ -175,7 +179,7 @@ def test_the_widgets_in_jupyterlab(browser, lab, tmp_path):
     run_cell(1)
     replay = page.locator(".card-envs:not(.live)")
     expect(replay.locator(".move.taken")).to_contain_text("play AH+2H (played)")
-    expect(replay.locator(".value")).to_contain_text("Seat 0 decides. Value")
+    expect(replay.locator(".value")).to_have_text("Seat 0 decides. Value +0.25")
     page.screenshot(path=tmp_path / "replay.png")
     replay.get_by_role("slider").fill("1")
     expect(replay.locator(".move")).to_have_count(0)

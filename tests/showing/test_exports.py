@@ -95,6 +95,13 @@ def test_the_play_widget_holds_no_other_hand_and_ignores_a_stale_click():
     ]
 
 
+def test_a_smokey_card_is_clicked_to_bust():
+    table = table_at("truckin", hands=["R1 C2 H3", "S2a S5a"], phase="truckin")
+    table.play("meld R1 C2 H3")
+    moves = PlayWidget(table, "random", seat=1)._shown["moves"]
+    assert {move["name"]: move["cards"] for move in moves} == {"bust city": ["S2a"], "pass": []}
+
+
 def test_a_failing_opponent_is_reported_without_the_position():
     widget = PlayWidget(next(twins()), lambda _: "play KC")
     widget._clicked(widget, {"move": "play 5H", "step": 0}, [])

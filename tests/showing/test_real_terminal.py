@@ -60,7 +60,9 @@ def tmux():
 @pytest.mark.parametrize("game", GAMES)
 def test_a_game_is_played_to_its_end_by_following_the_hints(tmux, tmp_path, game):
     file = tmp_path / "game.jsonl"
-    screen = tmux.start(game, "--opponent", "ppo", "--seed", "3", "--save", str(file))
+    screen = tmux.start(
+        game, "--opponent", "ppo", "--adviser", "heuristic", "--seed", "3", "--save", str(file)
+    )
     while screen.endswith(">"):
         advice = re.findall(r"suggests: ([^(\n]+)", tmux.press("hint", "Enter"))[-1]
         screen = tmux.press(advice.strip(), "Enter")

@@ -67,13 +67,16 @@ def _at_pile(view: View, aside: list[str | None]) -> list[Placed]:
 
 def _talk(view: View, aside: list[list[str | None]]) -> list[Placed]:
     placed = [_title(stage(view)), Placed(panel(2, 148, "#ffffff30"), _CENTRE - 1, 46)]
+    top = 54 if any(aside) else 84
     for side, seat in enumerate((view["turn"], view["partner"])):
         x, suits = _CENTRE * (side + 0.5), view["terms"][side]
-        placed.append(centred(label(f"Seat {seat} gives", 15, WHITE), x, 54))
+        placed.append(centred(label(f"Seat {seat} gives", 15, WHITE), x, top))
         for at, suit in enumerate(suits):
-            placed.append(centred(_any_card_of(suit), x + 35 * (at - (len(suits) - 1) / 2), 94))
+            placed.append(
+                centred(_any_card_of(suit), x + 35 * (at - (len(suits) - 1) / 2), top + 40)
+            )
         if not suits:
-            placed.append(heading("nothing yet", x, 94))
+            placed.append(heading("nothing yet", x, top + 40))
         if aside[side]:
             placed.append(heading("set aside", x, 134))
             placed += moved(spread(FRENCH, aside[side], 170), x - 85, 147)

@@ -29,6 +29,8 @@ def describe(view: View) -> list[str]:
         f"Seats that have washed: {spaced(view['washed'])}.",
         f"Points: {spaced(view['points'])} (to {view['rules']['target_points']}).",
     ]
+    if view["dealt_made"]:
+        lines.append(f"Dealt a made hand, and so washed it: {spaced(view['dealt_made'])}.")
     turn, partner = view["turn"], view["partner"]
     if view["phase"] == "pile":
         lines.append(f"Seat {turn} is at the pile, with {view['aside_sizes'][0]} set aside.")

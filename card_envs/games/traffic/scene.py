@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from card_envs.core.cards import RANKS
 from card_envs.drawing.cards import HEIGHT, WIDTH, back, blank
 from card_envs.drawing.colours import GOLD, GREEN, INK, PALE, RED, SHADE, WHITE
 from card_envs.drawing.french import FRENCH, face
@@ -36,7 +37,11 @@ def furnish(view: View, position: dict[str, Any] | None) -> Furniture:
         Seat(flags=("misses a turn",) * (seat in view["sitting_out"]))
         for seat in range(len(view["hand_sizes"]))
     ]
-    return Furniture(middle, seats, felt="#1b5878")
+    return Furniture(middle, seats, felt="#1b5878", sort=_by_rank)
+
+
+def _by_rank(hand: list[str]) -> list[str]:
+    return sorted(hand, key=lambda card: RANKS.index(card[:-1]))
 
 
 @remembered

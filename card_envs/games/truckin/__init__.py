@@ -53,6 +53,7 @@ GAME = Game(
     furnish=scene.furnish,
     narrate=text.narrate,
     explain=text.explain,
+    with_cards=text.with_cards,
     seat_names=text.seat_names,
     rulebook=Path(__file__).with_name("rulebook.md"),
 )

@@ -38,6 +38,10 @@ def _target(action: str, view: View) -> str:
     return str(view["meld"][SUIT_WORDS.index(action.removeprefix("bust "))])
 
 
+def with_cards(action: str, view: View) -> str:
+    return f"bust S{_target(action, view)[1]}" if action.startswith("bust") else action
+
+
 def narrate(action: str, before: View, after: View) -> str:
     verb, _, kind = action.partition(" ")
     melder = before["rules"]["handles"][before["turn"]]
