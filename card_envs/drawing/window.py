@@ -27,7 +27,7 @@ class Window:
             return
         size = frame.shape[1], frame.shape[0]
         window = self._window = self._window or self._open(size)
-        window.get_surface().blit(pygame.image.frombuffer(frame.tobytes(), size, "RGB"))
+        window.get_surface().blit(pygame.image.frombuffer(frame.tobytes(), size, "RGB"), (0, 0))
         window.flip()
         # SDL falls back on these when there is no display, and then nobody is watching.
         if pygame.display.get_driver() not in ("dummy", "offscreen"):

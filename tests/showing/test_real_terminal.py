@@ -61,7 +61,15 @@ def tmux():
 def test_a_game_is_played_to_its_end_by_following_the_hints(tmux, tmp_path, game):
     file = tmp_path / "game.jsonl"
     screen = tmux.start(
-        game, "--opponent", "ppo", "--adviser", "heuristic", "--seed", "3", "--save", str(file)
+        game,
+        "--opponent",
+        "heuristic",
+        "--adviser",
+        "heuristic",
+        "--seed",
+        "3",
+        "--save",
+        str(file),
     )
     while screen.endswith(">"):
         advice = re.findall(r"suggests: ([^(\n]+)", tmux.press("hint", "Enter"))[-1]
