@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -20,7 +21,6 @@ from card_envs.training.jobs import Pool, environment, work
 _ADDRESS = re.compile(r"(?:ray://)?(?:\[([\da-fA-F:]+)\]|([\w.-]+)):(\d{1,5})")
 _PATIENCE = 3  # seconds; Ray itself retries for minutes
 _RETRIES = 5  # of a job whose worker died
-_QUIET: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
 
 
 def check_ray(address: object) -> None:
@@ -50,7 +50,7 @@ def on_ray(address: bool | str, cores: int | None) -> Iterator[Pool]:
         if not ray.is_initialized():
             if isinstance(address, str):
                 stack.callback(ray.shutdown)
-                ray.init(address.strip(), **_QUIET)
+                _connect(address.strip())
             else:
                 stack.enter_context(_local_ray(cores))
         remote = ray.remote(num_cpus=1, max_retries=_RETRIES)(work)
@@ -76,33 +76,43 @@ def on_ray(address: bool | str, cores: int | None) -> Iterator[Pool]:
                 ray.cancel(task)
 
 
+@cache
+def _home() -> tempfile.TemporaryDirectory[str]:
+    """Ray's home folder. It lasts as long as this process, since Ray keeps its token there."""
+    home = tempfile.TemporaryDirectory()
+    # Even with usage reports off, Ray asks the clouds' metadata services where it runs, unless it
+    # finds this file.
+    Path(home.name, "ray_bootstrap_config.yaml").write_text("{}")
+    return home
+
+
 @contextmanager
 def _local_ray(cores: int | None) -> Iterator[None]:
     import ray
 
-    with tempfile.TemporaryDirectory() as home:
-        # Even with usage reports off, Ray asks the clouds' metadata services where it runs,
-        # unless it finds this file.
-        Path(home, "ray_bootstrap_config.yaml").write_text("{}")
-        settings = {
-            "HOME": home,
-            "USERPROFILE": home,
-            "XDG_CACHE_HOME": os.environ.get("XDG_CACHE_HOME", str(Path.home() / ".cache")),
-            "PYTHONPATH": os.pathsep.join(str(Path(each).absolute()) for each in sys.path),
-            "RAY_USAGE_STATS_ENABLED": "0",
-            "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on any system: use the loopback address
-        }
-        # Ray read that last variable when it was imported here.
-        with mock.patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False):
-            try:
-                with environment(settings):
-                    ray.init(
-                        "local",
-                        num_cpus=cores,
-                        resources={"TPU": 0},  # it would ask those services about any it found
-                        include_dashboard=False,
-                        **_QUIET,
-                    )
-                yield
-            finally:
-                ray.shutdown()
+    settings = {
+        "HOME": _home().name,
+        "USERPROFILE": _home().name,
+        "XDG_CACHE_HOME": os.environ.get("XDG_CACHE_HOME", str(Path.home() / ".cache")),
+        "PYTHONPATH": os.pathsep.join(str(Path(each).absolute()) for each in sys.path),
+        "RAY_USAGE_STATS_ENABLED": "0",
+        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on any system: use the loopback address
+    }
+    # Ray read that last variable when it was imported here.
+    with mock.patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False), ExitStack() as stack:
+        stack.callback(ray.shutdown)
+        with environment(settings):
+            # Ray would ask the metadata services about any TPU that it found.
+            _connect("local", num_cpus=cores, resources={"TPU": 0}, include_dashboard=False)
+        yield
+
+
+def _connect(address: str, **options: Any) -> None:
+    import ray
+
+    try:
+        ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **options)
+    except Exception as error:  # Ray raises plain ones
+        raise ConnectionError(
+            f"Ray ({address}) could not be started or reached: {error}"
+        ) from error
