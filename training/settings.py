@@ -55,6 +55,7 @@ class Settings:
         0.0, "share of the steps, at the start, that imitate `teacher`", 0, 1
     )
     teacher: str = _setting("heuristic", "the agent to imitate")
+    anchor: bool = _setting(False, "the entropy bonus pulls towards the imitation, not to chance")
     step_limit: int = _setting(
         2_000,
         "training games count as lost after this many decisions, or `max_steps`",

@@ -119,9 +119,8 @@ class Learners(OwnsArrays):
     def _illegal(self, actions: Numbers, where: Flags) -> Flags:
         """Find the forfeits, or raise before anything has changed."""
         room, illegal, refusals = self.room, np.zeros_like(where), list[str]()
-        first_refused, start = room.game.kernels.first_refused, 0
-        while (found := first_refused(room.states[start:], actions[start:], where[start:])) >= 0:
-            row, start = start + found, start + found + 1
+        first_refused, row = room.game.kernels.first_refused, -1
+        while (row := first_refused(room.states, actions, where, row + 1, self.count)) >= 0:
             illegal[row] = True
             out_of_range = not 0 <= actions[row] < len(room.game.actions)
             if not refusals or out_of_range:

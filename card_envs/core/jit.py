@@ -26,13 +26,10 @@ def compiled(function: Function) -> Function:
     It may not allocate arrays: without reference counts, passing a state around costs nothing.
     It is always inlined, so no two games can ever share one of its symbols.
     """
-    jitable = register_jitable(_nrt=False, forceinline=True, error_model="numpy")
-    return cast(Function, jitable(function))
+    return register_jitable(_nrt=False, forceinline=True, error_model="numpy")(function)
 
 
-def kernel(
-    label: str, *calls: Callable[..., Any], allocates: bool = False
-) -> Callable[[Function], Function]:
+def kernel(label: str, *calls: Callable[..., Any]) -> Callable[[Function], Function]:
     """Compile an entry point on its first call, and keep it on disk.
 
     Numba's cache notices changes to the kernel's own file only, ignores the bounds-check flag, and
@@ -41,11 +38,12 @@ def kernel(
     """
 
     def decorate(function: Function) -> Function:
-        files = [Path(inspect.getfile(call)) for call in (function, *calls)]
-        function.__qualname__ = f"{label}_{function.__name__}_{_fingerprint(*files[1:])}"
-        options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": allocates}
+        files = [Path(inspect.getfile(call)) for call in calls]
+        function.__qualname__ = f"{label}_{function.__name__}_{_fingerprint(*files)}"
+        options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
+        stored = all(file.is_file() for file in (Path(inspect.getfile(function)), *files))
         try:
-            entry = numba.njit(cache=all(file.is_file() for file in files), **options)(function)
+            entry = numba.njit(cache=stored, **options)(function)
         except RuntimeError:  # no folder can be written to
             entry = numba.njit(**options)(function)
         if JIT:

@@ -23,6 +23,7 @@ from card_envs.core.driving import (
     write_observation,
 )
 from card_envs.core.jit import Function, kernel
+from card_envs.core.memory import prefetch
 from card_envs.core.state import (
     final_return,
     is_over,
@@ -41,14 +42,12 @@ class Kernels:
     def __init__(self, game: Game) -> None:
         self._game = game
 
-    def kernel(
-        self, *calls: Callable[..., Any], allocates: bool = False
-    ) -> Callable[[Function], Function]:
+    def kernel(self, *calls: Callable[..., Any]) -> Callable[[Function], Function]:
         """The decorator for a kernel of this game, which may also use `calls`."""
         game = self._game
         own = (game.deal, game.allow_actions, game.apply, game.observe, game.resample)
         hooks = (game.progress, game.is_misplay)
-        compile_lazily = kernel(game.name, *own, *hooks, *calls, allocates=allocates)
+        compile_lazily = kernel(game.name, *own, *hooks, *calls)
 
         def decorate(function: Function) -> Function:
             function.__name__ += f"_v{game.version}"  # two versions may share all their files
@@ -122,20 +121,10 @@ class Kernels:
         return self.kernel()(resample_rows)
 
     @cached_property
-    def progress(self) -> Kernel:
-        progress = self._game.progress
-
-        def progress_rows(states: Array, out: Array) -> None:
-            for row in range(len(states)):
-                for seat in range(states[row]["players"]):
-                    out[row, seat] = progress(states[row], seat)
-
-        return self.kernel()(progress_rows)
-
-    @cached_property
     def random_actions(self) -> Kernel:
         def random_actions(states: Array, actions: Array, start: int, stop: int) -> None:
             for row in range(start, stop):
+                prefetch(states, row + 16, 1)
                 actions[row] = random_legal(states[row], side_number(states[row]))
 
         return self.kernel()(random_actions)
@@ -144,8 +133,11 @@ class Kernels:
     def first_refused(self) -> Kernel:
         is_misplay, size = self._game.is_misplay, len(self._game.actions)
 
-        def first_refused(states: Array, actions: Array, where: Array) -> int:
-            for row in range(len(states)):
+        def first_refused(
+            states: Array, actions: Array, where: Array, start: int, stop: int
+        ) -> int:
+            for row in range(start, stop):
+                prefetch(states, row + 16, 1)
                 action = actions[row]
                 if where[row] and not (
                     0 <= action < size and accepts(states[row], action, is_misplay)
@@ -160,6 +152,7 @@ class Kernels:
         game = self._game
         deal, apply, allow_actions = game.deal, game.apply, game.allow_actions
         observe, size, action_count = game.observe, game.layout.size, len(game.actions)
+        state_size = game.state.itemsize
 
         def step(
             states: Array,
@@ -177,6 +170,8 @@ class Kernels:
             stop: int,
         ) -> None:
             for row in range(start, stop):
+                prefetch(states, row + 2, state_size)
+                prefetch(observations, row + 2, size)
                 state = states[row]
                 if where[row]:
                     advance(state, actions[row], apply, allow_actions)

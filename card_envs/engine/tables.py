@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from card_envs.core.chance import SEEDS, mix, mix_many
-from card_envs.core.driving import NEXT_DEAL
+from card_envs.core.driving import NEXT_DEAL, Kernel
 from card_envs.engine.buffers import OwnsArrays
 from card_envs.engine.checks import (
     IllegalMove,
@@ -150,19 +150,23 @@ class Tables(OwnsArrays):
         nothing changes.
         """
         numbers, chosen = integers("actions", actions, self._count), self._where(where)
-        row = self._game.kernels.first_refused(self._states, numbers, chosen)
-        if row >= 0:
-            raise IllegalMove(f"Table {row}: {self._table(row)._refusal(int(numbers[row]))}")
+        kernels = self._game.kernels
+        for row in self._in_slices(kernels.first_refused, self._states, numbers, chosen):
+            if row >= 0:
+                raise IllegalMove(f"Table {row}: {self._table(row)._refusal(int(numbers[row]))}")
         self._rewards.fill(0)
         inputs = (self._states, self._blank, numbers, chosen, self._autoreset)
         shown = (self._seats, self._observations, self._masks)
         results = (self._rewards, self._terminated, self._truncated)
-        in_slices(self._game.kernels.step, (*inputs, *shown, *results), self._count, self._threads)
+        self._in_slices(kernels.step, *inputs, *shown, *results)
+
+    def _in_slices(self, kernel: Kernel, *args: Any) -> list[Any]:
+        return in_slices(kernel, args, self._count, self._threads)
 
     def random_actions(self) -> Numbers:
         """A legal action for each table, all equally likely; 0 where the game is over."""
         actions = np.empty(self._count, np.int64)
-        self._game.kernels.random_actions(self._states, actions, 0, self._count)
+        self._in_slices(self._game.kernels.random_actions, self._states, actions)
         return actions
 
     def observe(self, seats: ArrayLike) -> NDArray[np.int8]:

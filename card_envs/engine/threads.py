@@ -19,16 +19,17 @@ def _pool(process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(MAX_THREADS, "card_envs")
 
 
-def in_slices(kernel: Callable[..., Any], args: tuple[Any, ...], rows: int, threads: int) -> None:
-    """Call `kernel(*args, start, stop)` over all the rows."""
+def in_slices(
+    kernel: Callable[..., Any], args: tuple[Any, ...], rows: int, threads: int
+) -> list[Any]:
+    """Call `kernel(*args, start, stop)` over all the rows, and return the results in order."""
     if threads == 1:
-        kernel(*args, 0, rows)
-        return
+        return [kernel(*args, 0, rows)]
     cuts = [rows * part // threads for part in range(threads + 1)]
     pool = _pool(os.getpid())
     others = [pool.submit(kernel, *args, *cuts[part : part + 2]) for part in range(1, threads)]
     try:
-        kernel(*args, *cuts[:2])
+        own = kernel(*args, *cuts[:2])
     finally:
-        for other in others:
-            other.result()
+        rest = [other.result() for other in others]
+    return [own, *rest]

@@ -12,7 +12,7 @@ REFEREES = {
     "trading_poker": trading_poker,
 }
 MEMORY = {"not_in_suit", "missed_ranks", "ruled_out", "spared"}
-MEMORY |= {"wanted", "offered", "refused", "received", "given"}
+MEMORY |= {"wanted", "offered", "refused", "received", "given", "dealt_made"}
 UNORDERED = {"pile", "flex", "meld", "washed"}
 EACH_UNORDERED = {"hands", "aside", "terms", "known"}
 

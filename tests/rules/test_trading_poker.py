@@ -70,6 +70,23 @@ def test_a_made_deal_is_washed_for_free(wash):
         check_deal(Table("trading_poker", seed=seed, wash=wash).position())
 
 
+def test_a_made_deal_is_declared_to_everyone():
+    tables = Tables("trading_poker", 4000, seed=0)
+    declared = tables.observe(0)[:, tables.layout["dealt_made"]]
+    assert 25 < declared.sum() < 90  # about one hand in 300
+    row, seat = (int(places[0]) for places in declared.nonzero())
+    table = tables.table(row)
+    assert table.view(2)["dealt_made"] == [seat]
+    assert Table.from_position(table.position()).view(2) == table.view(2)
+
+
+def test_the_observation_shows_my_best_runs_and_their_outs():
+    hands = ["5C 6C 7C 8C AD 2D 3D 4D KH", "2S 5S 8S JS 2H", "3S 6S 9S QS 3H", "4S 7S 10S KS 4H"]
+    table = table_at("trading_poker", hands=hands)
+    assert list(seen(table, 0, "best_runs")) == [4, 4, 1, 0]
+    assert list(seen(table, 0, "outs")) == [2, 1, 5, 13]
+
+
 def test_a_hand_that_is_made_again_is_washed_again():
     # That takes some thousands of deals to happen once.
     tables = Tables("trading_poker", 30_000, seed=0)

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from dataclasses import replace
 
 import filelock
 import numpy as np
@@ -63,6 +64,20 @@ def test_ctrl_c_saves_and_resume_carries_on_with_everything(monkeypatch, tmp_pat
     np.testing.assert_equal(to_tensors(final.pool[0]), to_tensors(saved.pool[0]))
     assert final.optimiser["policy.0.weights.step"] == 4 * 2 * 2  # rollouts, epochs, batches
     assert (final.steps, len(final.pool), final.curve[:2]) == (2048, 2, saved.curve)
+
+
+def test_the_anchor_is_the_policy_that_imitation_left_and_outlives_a_resume(tmp_path):
+    settings = small(imitation=0.25, anchor=True, snapshots=4)
+    train(settings, tmp_path / "anchored", progress=False)
+    first = checkpoint_of(tmp_path / "anchored")
+    np.testing.assert_equal(to_tensors(first.anchor), to_tensors(first.pool[0]))
+    train(replace(settings, anchor=False), tmp_path / "free", progress=False)
+    assert (
+        checkpoint_of(tmp_path / "free").current.policy[0][0] != first.current.policy[0][0]
+    ).any()
+    train(replace(settings, steps=2560), tmp_path / "anchored", resume=True, progress=False)
+    later = checkpoint_of(tmp_path / "anchored")
+    np.testing.assert_equal(to_tensors(later.anchor), to_tensors(first.anchor))
 
 
 def test_an_existing_run_is_replaced_only_when_asked(folder):

@@ -24,6 +24,7 @@ class Checkpoint:
 
     current: Network
     best: Network
+    anchor: Network | None = None
     pool: list[Network] = field(default_factory=list)
     optimiser: Tensors = field(default_factory=dict)
     steps: int = 0
@@ -55,6 +56,7 @@ class Checkpoint:
 
     def save(self, path: Path) -> None:
         networks = {"current": self.current, "best": self.best}
+        networks |= {"anchor": self.anchor} if self.anchor else {}
         networks |= {f"pool{index}": network for index, network in enumerate(self.pool)}
         groups = {name: to_tensors(network) for name, network in networks.items()}
         groups["optimiser"] = self.optimiser
@@ -82,6 +84,7 @@ class Checkpoint:
                 pool=[
                     from_tensors(groups[f"pool{index}"], found) for index in range(about["pool"])
                 ],
+                anchor=from_tensors(groups["anchor"], found) if "anchor" in groups else None,
                 optimiser=groups.get("optimiser", {}),
                 **{name: about[name] for name in _COUNTERS},
             )

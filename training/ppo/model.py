@@ -1,7 +1,8 @@
 """sb3-contrib's MaskablePPO, with a leaner policy, and with imitation for a start."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -27,14 +28,13 @@ _LESSON_BATCH = 256
 class Policy(MaskableActorCriticPolicy):
     """The stock policy normalises its logits three times and validates them twice. This, once."""
 
+    anchor: Sequence[tuple[Tensor, Tensor]] = ()
+    """If set, the layers of a fixed policy. Entropy then counts relative to that one."""
+
     def outputs(self, features: Tensor, masks: Any) -> tuple[Tensor, Tensor]:
         """The log-probabilities of all actions, and the values."""
         for_policy, for_value = self.mlp_extractor(features)
-        allowed = torch.as_tensor(masks, device=features.device).bool()
-        # -60 rather than -inf: exp() of anything far lower is many times slower.
-        logits = self.action_net(for_policy)
-        floor = logits.detach().masked_fill(~allowed, -torch.inf).amax(1, keepdim=True) - 60
-        return torch.where(allowed, logits, floor).log_softmax(1), self.value_net(for_value)
+        return _masked_logs(self.action_net(for_policy), masks), self.value_net(for_value)
 
     def forward(
         self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
@@ -52,7 +52,21 @@ class Policy(MaskableActorCriticPolicy):
         self, obs: Any, actions: Tensor, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
         logs, values = self.outputs(obs, action_masks)
-        return values, logs.gather(1, actions[:, None])[:, 0], -(logs.exp() * logs).sum(1)
+        surprise = self._anchor_logs(obs, action_masks) - logs if self.anchor else -logs
+        return values, logs.gather(1, actions[:, None])[:, 0], (logs.exp() * surprise).sum(1)
+
+    def _anchor_logs(self, features: Tensor, masks: Any) -> Tensor:
+        for weights, biases in self.anchor[:-1]:
+            features = torch.addmm(biases, features, weights).relu_()
+        weights, biases = self.anchor[-1]
+        return _masked_logs(torch.addmm(biases, features, weights), masks)
+
+
+def _masked_logs(logits: Tensor, masks: Any) -> Tensor:
+    allowed = torch.as_tensor(masks, device=logits.device).bool()
+    # -60 rather than -inf: exp() of anything far lower is many times slower.
+    floor = logits.detach().masked_fill(~allowed, -torch.inf).amax(1, keepdim=True) - 60
+    return torch.where(allowed, logits, floor).log_softmax(1)
 
 
 class Model(MaskablePPO):
@@ -87,6 +101,12 @@ class Model(MaskablePPO):
         self.lr_schedule = FloatSchedule(float(np.interp(done, (0, 1), rates)))
         self.ent_coef = float(np.interp(done, (0, 1), (settings.entropy, settings.final_entropy)))
         self.learn(settings.tables * settings.rollout, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
+
+    def anchor_to(self, network: Network) -> None:
+        tensor = partial(torch.as_tensor, device=self.device)
+        self.policy.anchor = [
+            (tensor(weights), tensor(biases)) for weights, biases in network.policy
+        ]
 
     def _update_info_buffer(self, infos: Any, dones: Any = None) -> None:
         """`SelfPlay` has no infos to go through."""

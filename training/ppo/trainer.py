@@ -96,6 +96,9 @@ class Trainer:
             while state.steps < settings.steps and not interrupted.is_set():
                 done, pool = state.steps / settings.steps, state.pool or [state.current]
                 env.teacher = self.agents[settings.teacher] if done < settings.imitation else None
+                if settings.anchor and not env.teacher:
+                    state.anchor = state.anchor or state.current
+                    model.anchor_to(state.anchor)
                 env.seat(SELF, state.current)
                 env.seat(PAST, pool[mix(settings.seed, state.steps) % len(pool)])
                 model.learn_one_rollout(done)

@@ -25,6 +25,10 @@ _HELD_OF_RUN = sum((np.arange(2**13)[:, None] & RUNS) >> rank & 1 for rank in ra
 BEST_RUN = np.max(_HELD_OF_RUN, axis=1).astype(np.int8)
 """For a set of ranks: the most cards that it has of any one straight."""
 
+_WITH_ONE_MORE = BEST_RUN[np.arange(2**13)[:, None] | 1 << np.arange(13)]
+OUTS = np.sum(_WITH_ONE_MORE > BEST_RUN[:, None], axis=1).astype(np.int8)
+"""For a set of ranks: how many other ranks would lengthen its best run."""
+
 
 @compiled
 def best_run_in_suit(cards: int, suit: int) -> int:
@@ -75,6 +79,11 @@ def remove(hand: Hand, card: int) -> None:
 @compiled
 def clear(hand: Hand) -> None:
     hand[HELD] = hand[SPARE] = 0
+
+
+@compiled
+def copy(source: Hand, target: Hand) -> None:
+    target[HELD], target[SPARE] = source[HELD], source[SPARE]
 
 
 @compiled

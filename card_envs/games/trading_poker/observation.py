@@ -4,6 +4,7 @@ from typing import Any
 
 from card_envs.core import piles
 from card_envs.core.bits import has, write_bits, write_counts
+from card_envs.core.cards import ranks_in_suit
 from card_envs.core.jit import compiled
 from card_envs.core.layout import Layout, Segment
 from card_envs.core.seating import seat_segments, write_row, write_to_move
@@ -20,6 +21,7 @@ LAYOUT = Layout(
     Segment("aside", CARD, 2, "the cards that I have set aside"),
     Segment("hand_suits", SUIT, 26, "my cards of each suit"),
     Segment("best_runs", SUIT, 5, "the most cards that my hand has of one straight in each suit"),
+    Segment("outs", SUIT, 13, "how many ranks would lengthen that run"),
     Segment("phase", {"phase": 5}, 1, "choose, pile, terms, answer, give"),
     Segment(
         "terms",
@@ -38,6 +40,7 @@ LAYOUT = Layout(
     Segment("opener", SEAT, 1, "who opened this round"),
     Segment("one_away", SEAT, 1, "seats declared one away"),
     Segment("washed", SEAT, 1, "seats that have used their wash"),
+    Segment("dealt_made", SEAT, 1, "seats whose deal was made, and so was washed"),
     Segment("points", SEAT, MOST_POINTS + 1, "each seat's points"),
     Segment("wanted", TALLY, MOST, "cards that a seat has asked for, since the deal or its wash"),
     Segment("offered", TALLY, MOST, "cards that it has offered"),
@@ -60,6 +63,7 @@ def observe(state: State, seat: int, out: Any) -> None:
     for suit in range(4):
         out[AT.hand_suits + suit] = hands.suit_size(hand, suit)
         out[AT.best_runs + suit] = hands.best_run_in_suit(hand[HELD], suit)
+        out[AT.outs + suit] = hands.OUTS[ranks_in_suit(hand[HELD], suit)]
     observe_turn(state, seat, out)
     out[AT.pile_size] = piles.size(state["pile"])
     out[AT.wash] = state["wash"]
@@ -71,6 +75,7 @@ def observe(state: State, seat: int, out: Any) -> None:
         out[AT.hand_sizes + place] = hands.size(state["hands"][other])
         out[AT.one_away + place] = has(state["one_away"], other)
         out[AT.washed + place] = has(state["washed"], other)
+        out[AT.dealt_made + place] = has(state["dealt_made"], other)
         out[AT.points + place] = state["points"][other]
         write_row(out, AT.wanted + 4 * place, state["wanted"][other])
         write_row(out, AT.offered + 4 * place, state["offered"][other])

@@ -48,6 +48,7 @@ def _spoken(state: State) -> dict[str, Any]:
         "terms": [np.repeat(SUITS, side).tolist() for side in state["terms"]],
         "countered": bool(state["countered"]),
         "washed": members(state["washed"]),
+        "dealt_made": members(state["dealt_made"]),
         "one_away": members(state["one_away"]),
         "points": state["points"][:players].tolist(),
         "opener": int(state["opener"]),
@@ -86,6 +87,7 @@ def read_position(state: State, position: PositionReader) -> None:
         state["terms"][side] = [suits.count(suit) for suit in range(4)]
     state["countered"] = position.flag("countered")
     state["washed"] = position.seats("washed")
+    state["dealt_made"] = position.seats("dealt_made")
     state["opener"] = position.seat("opener", 0)
     state["points"][: position.players] = position.counts("points", state["target_points"] + 1)
     _read_memory(state, position)

@@ -36,6 +36,8 @@ from card_envs.games.trading_poker.rules import (
 )
 
 ATTEMPTS, STIRS = 2000, 2000
+TRUE_HANDS = "given"
+"""Where the hidden hands wait meanwhile: in their seats' own memory, which is wiped afterwards."""
 
 FOURS = np.unique(
     [
@@ -56,19 +58,17 @@ def resample(state: State, seat: int) -> None:
         others &= ~made_hands(state)  # a made hand is shown
     asker_aside, partner_aside = take_back(state, ASKER, others), take_back(state, PARTNER, others)
     for other in range(state["players"]):
-        state["before"][other, HELD] = state["hands"][other, HELD]
-        state["before"][other, SPARE] = state["hands"][other, SPARE]
-        if other != seat:
-            for receiver in range(SEATS):
-                state["given"][other, receiver] = 0
-
+        if has(others, other):
+            hands.copy(state["hands"][other], state[TRUE_HANDS][other])
     if not rebuild(state, others):
         stir(state, others)
     set_aside(state, ASKER, asker_aside)
     set_aside(state, PARTNER, partner_aside)
     piles.shuffle(state, state["pile"])
     for other in range(state["players"]):
-        hands.clear(state["before"][other])
+        if other != seat:
+            for receiver in range(SEATS):
+                state["given"][other, receiver] = 0
 
 
 @compiled
@@ -157,7 +157,7 @@ def rebuild(state: State, others: int) -> bool:
 
 @compiled
 def build_stage(state: State, seat: int, stage: int) -> bool:
-    hand, size = state["hands"][seat], hands.size(state["before"][seat])
+    hand, size = state["hands"][seat], hands.size(state[TRUE_HANDS][seat])
     if stage == 0:
         return not has(state["one_away"], seat) or start_run(state, hand)
     if stage == 1:
@@ -215,8 +215,8 @@ def stir(state: State, others: int) -> None:
     """Go back to the true hands, and swap their cards with the pile's wherever they still fit."""
     pile = state["pile"]
     for seat in range(state["players"]):
-        state["hands"][seat, HELD] = state["before"][seat, HELD]
-        state["hands"][seat, SPARE] = state["before"][seat, SPARE]
+        if has(others, seat):
+            hands.copy(state[TRUE_HANDS][seat], state["hands"][seat])
     gather_pile(state)
     for _ in range(STIRS):
         seat, place = one_of(state, others), 1 + below(state, piles.size(pile))

@@ -44,13 +44,13 @@ STATE = state_type(
     ("partner", np.int64),
     ("opener", np.int64),
     ("washed", np.int64),
+    ("dealt_made", np.int64),
     ("one_away", np.int64),
     ("points", np.int8, (SEATS,)),
     ("aside", np.int64, (2, 2)),
     ("hands", np.int64, (SEATS, 2)),
     piles.pile_field("pile", 104),
     *memory.fields(SEATS),
-    ("before", np.int64, (SEATS, 2)),  # room for `resample` to work in
 )
 
 
@@ -63,7 +63,7 @@ def decks(state: State) -> int:
 def deal(state: State) -> None:
     """Deal a round, which the seat to move opens."""
     state["opener"] = state["seat"]
-    state["washed"] = 0
+    state["washed"] = state["dealt_made"] = 0
     memory.clear(state)
     piles.clear(state["pile"])
     for _ in range(decks(state)):
@@ -73,6 +73,7 @@ def deal(state: State) -> None:
         draw(state, seat, HAND)
     for seat in range(state["players"]):
         while hands.best_run(state["hands"][seat, HELD]) == MADE:
+            state["dealt_made"] |= 1 << seat
             wash(state, seat)
         declare(state, seat)
     start_turn(state, state["seat"])
