@@ -9,6 +9,8 @@ from card_envs.engine.decisions import Decisions, FailedAt
 class FunctionAgent:
     """Calls a function on one PettingZoo observation at a time. It returns a number or a name."""
 
+    batch_games = 128  # Python is slow, and small batches share out evenly among workers
+
     def __init__(self, function: Callable[[dict[str, Any]], Any], name: str | None = None) -> None:
         self._function = function
         self.name = name or str(getattr(function, "__name__", type(function).__name__))

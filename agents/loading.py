@@ -26,7 +26,7 @@ _GREEDY = ":greedy"
 
 
 def load_agent(agent: AgentLike, game: str) -> Agent:
-    """An agent for a game, from any of these:
+    """The agent that a name, a path, an object or a function stands for.
 
     - `random`, `heuristic`, `ppo`, or `search`, which takes a number of playouts: `search:2000`
     - the path of a run or of a weights file; `:greedy` after it, or after `ppo`, makes the network

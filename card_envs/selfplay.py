@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from card_envs.engine.checks import integers, one_for_each, shown, whole_number
+from card_envs.engine.checks import integers, one_for_each, real_number, shown, whole_number
 from card_envs.engine.tables import Flags, Numbers, Tables
 
 __all__ = ["Collector", "Policy", "Rollout"]
@@ -70,7 +69,8 @@ class Collector:
         if not isinstance(tables, Tables) or not tables._autoreset:
             raise ValueError(f"A Collector needs Tables with autoreset=True, not {shown(tables)}.")
         self._tables = tables
-        self._gamma, self._lambda = _fraction("gamma", gamma), _fraction("gae_lambda", gae_lambda)
+        self._gamma = real_number("gamma", gamma, 0, 1)
+        self._lambda = real_number("gae_lambda", gae_lambda, 0, 1)
         self._steps: list[_Step] = []  # kept here, so that an error in the policy loses none
 
     def collect(self, policy: Policy, steps: SupportsIndex) -> Rollout:
@@ -124,12 +124,6 @@ class Collector:
 
 def _rows(columns: _Columns, chosen: Flags) -> _Columns:
     return {name: column[chosen] for name, column in columns.items()}
-
-
-def _fraction(name: str, value: object) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or value < 0 or not value <= 1:
-        raise ValueError(f"{name} must be a number from 0 to 1, not {shown(value)}.")
-    return float(value)
 
 
 def _finite(name: str, values: object, count: int) -> _Floats:

@@ -41,7 +41,8 @@ def members(cls):
         if is_dataclass(cls)
         else []
     )
-    for name, member in vars(cls).items():
+    ours = [each for each in reversed(cls.__mro__) if each.__module__.startswith("card_envs")]
+    for name in (name for each in ours for name in vars(each)):
         if name[0] != "_" and f"`{name}`" not in names:
             found = getattr(cls, name)
             names.append(

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import codecs
-import numbers
 import os
 import tomllib
 from collections.abc import Mapping
@@ -11,7 +10,7 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-from card_envs.engine.checks import flag, shown, unknown, whole_number
+from card_envs.engine.checks import flag, real_number, shown, unknown, whole_number
 from card_envs.engine.options import MAX_STEPS, Rules
 from card_envs.engine.registry import find_game
 
@@ -104,7 +103,7 @@ class Settings:
             raise ValueError("Set players as a setting of its own, not among the rules.")
         if not self.variants():
             raise ValueError("players must name at least one table size.")
-        shares = {k: _fraction(f"The share of {k}", v, 0, 1e6) for k, v in self.opponents.items()}
+        shares = {k: real_number(f"The share of {k}", v, 0, 1e6) for k, v in self.opponents.items()}
         if not sum(shares.values()):
             raise ValueError("opponents must give a share above 0 to at least one agent.")
         object.__setattr__(self, "opponents", shares)
@@ -197,7 +196,7 @@ def _checked(name: str, value: Any, default: Any, about: Mapping[str, Any]) -> A
         whole = isinstance(value, float) and value.is_integer()  # as in steps = 2e6
         return whole_number(name, int(value) if whole else value, about["low"], about["high"])
     if isinstance(default, float):
-        return _fraction(name, value, about["low"], about["high"])
+        return real_number(name, value, about["low"], about["high"])
     if isinstance(default, str):
         if not isinstance(value, str):
             raise ValueError(f"{name} must be text, not {shown(value)}.")
@@ -205,10 +204,3 @@ def _checked(name: str, value: Any, default: Any, about: Mapping[str, Any]) -> A
     if not isinstance(value, Mapping) or not all(isinstance(key, str) for key in value):
         raise ValueError(f"{name} must be a table of names and values, not {shown(value)}.")
     return dict(value)
-
-
-def _fraction(name: str, value: Any, low: float, high: float) -> float:
-    real = isinstance(value, numbers.Real) and not isinstance(value, bool)
-    if not real or not low <= value <= high:
-        raise ValueError(f"{name} must be a number from {low:g} to {high:g}, not {shown(value)}.")
-    return float(value)

@@ -63,6 +63,10 @@ class Learners(OwnsArrays):
         """Start the deals anew, from the next `reset` on."""
         self._seeds = seed_stream(checked_seed(seed), np.arange(self.count))
 
+    def seed_table(self, row: int, seed: int) -> None:
+        """Give one table the deals that a batch of one has under this seed."""
+        self._seeds[row] = seed_stream(seed, np.arange(1))[0]
+
     def reset(self, where: Flags) -> None:
         """Deal at these tables, and again wherever the game ends before the learner decides."""
         room, pending = self.room, where.copy()

@@ -13,7 +13,7 @@ from card_envs.adapters import shared
 from card_envs.adapters.learners import Learners
 from card_envs.adapters.single import LearnerEnv, Observation, _NeedsReset
 from card_envs.engine.checks import checked_seed, choice, one_for_each
-from card_envs.engine.tables import Flags, seed_stream
+from card_envs.engine.tables import Flags
 
 Infos = dict[str, Any]
 
@@ -63,7 +63,7 @@ class LearnerVectorEnv(VectorEnv[Observation, Any, NDArray[Any]]):
             super().reset(seed=seeds[0])
         for row, number in enumerate(seeds):
             if chosen[row] and number is not None:
-                learners._seeds[row : row + 1] = seed_stream(number, np.arange(1))
+                learners.seed_table(row, number)
         self._deal(chosen)
         return self._look(chosen)
 

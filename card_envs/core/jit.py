@@ -4,6 +4,7 @@ import hashlib
 import inspect
 import logging
 import re
+import time
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -17,6 +18,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 JIT = not numba.config.DISABLE_JIT  # type: ignore[attr-defined]
 _BOUNDS_CHECKED = bool(numba.config.BOUNDSCHECK)  # type: ignore[attr-defined]
+_STARTED = time.time()
 _log = logging.getLogger("card_envs.compile")
 
 
@@ -39,9 +41,10 @@ def kernel(label: str, *calls: Callable[..., Any]) -> Callable[[Function], Funct
 
     def decorate(function: Function) -> Function:
         files = [Path(inspect.getfile(call)) for call in calls]
-        function.__qualname__ = f"{label}_{function.__name__}_{_fingerprint(*files)}"
+        fingerprint, current = _fingerprint(*files)
+        function.__qualname__ = f"{label}_{function.__name__}_{fingerprint}"
         options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
-        stored = all(file.is_file() for file in (Path(inspect.getfile(function)), *files))
+        stored = current and all(map(_is_current, (Path(inspect.getfile(function)), *files)))
         try:
             entry = numba.njit(cache=stored, **options)(function)
         except RuntimeError:  # no folder can be written to
@@ -53,8 +56,14 @@ def kernel(label: str, *calls: Callable[..., Any]) -> Callable[[Function], Funct
     return decorate
 
 
+def _is_current(file: Path) -> bool:
+    """A file that changed while this process ran may not be the code that the process imported."""
+    return file.is_file() and not _STARTED < file.stat().st_mtime <= time.time()
+
+
 @cache
-def _fingerprint(*files: Path) -> str:
+def _fingerprint(*files: Path) -> tuple[str, bool]:
+    """The hash of the sources, and whether it is safe to keep a kernel under it."""
     digest = hashlib.sha256(str(_BOUNDS_CHECKED).encode())
     sources: dict[Path, bytes] = {}
     waiting = {*Path(__file__).parent.glob("*.py"), *filter(Path.is_file, files)}
@@ -66,7 +75,7 @@ def _fingerprint(*files: Path) -> str:
         waiting.update(other for other in beside if other not in sources)
     for text in sorted(sources.values()):
         digest.update(text)
-    return digest.hexdigest()[:12]
+    return digest.hexdigest()[:12], all(map(_is_current, sources))
 
 
 class _Announcer(event.Listener):

@@ -2,6 +2,7 @@
 
 import difflib
 import hashlib
+import numbers
 import operator
 import reprlib
 import secrets
@@ -58,6 +59,13 @@ def whole_number(name: str, value: object, low: int, high: int) -> int:
             f"{name} must be a whole number from {low:,} to {high:,}, not {shown(value)}."
         )
     return number
+
+
+def real_number(name: str, value: Any, low: float, high: float) -> float:
+    real = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    if not real or not low <= value <= high:
+        raise ValueError(f"{name} must be a number from {low:g} to {high:g}, not {shown(value)}.")
+    return float(value)
 
 
 def flag(name: str, value: object) -> bool:

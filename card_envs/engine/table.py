@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, SupportsIndex
@@ -19,6 +18,7 @@ from card_envs.engine.history import copied as copied
 from card_envs.engine.kernels import OVER, REFUSED
 from card_envs.engine.options import Rules
 from card_envs.engine.registry import GameRef
+from card_envs.engine.ruled import Ruled
 from card_envs.engine.snapshots import read_position, write_position, write_view
 from card_envs.engine.text import render_text
 
@@ -43,7 +43,7 @@ def _deal(game: Game, rules: Rules, seed: int) -> Origin:
     return Origin(states, dealt_with=seed)
 
 
-class Table:
+class Table(Ruled):
     """One game in progress: `Table("traffic", seed=7, players=3)`.
 
     The same seed and actions give the same game everywhere. Without a seed, the deal is new.
@@ -79,34 +79,6 @@ class Table:
         self._movers: list[int] = []  # who made each
         self._mover = self.seat
         self._digests: dict[int, Digest] = {}
-
-    @property
-    def _game(self) -> Game:
-        return self._ref.game
-
-    @property
-    def game(self) -> str:
-        """The game's name."""
-        return self._game.name
-
-    @property
-    def rules(self) -> Rules:
-        """Every option's value."""
-        return copy.deepcopy(self._rules)
-
-    @property
-    def players(self) -> int:
-        return int(self._rules["players"])
-
-    @property
-    def action_names(self) -> tuple[str, ...]:
-        """Every action's name, by number."""
-        return self._game.actions
-
-    @property
-    def layout(self) -> dict[str, slice]:
-        """The slice of an observation for each segment's name."""
-        return dict(self._game.layout.slices)
 
     @property
     def seat(self) -> int:

@@ -1,6 +1,5 @@
 """Many games in one compiled call."""
 
-import copy
 from typing import Any, SupportsIndex
 
 import numpy as np
@@ -18,9 +17,8 @@ from card_envs.engine.checks import (
     one_for_each,
     whole_number,
 )
-from card_envs.engine.game import Game
-from card_envs.engine.options import Rules
 from card_envs.engine.registry import GameRef
+from card_envs.engine.ruled import Ruled
 from card_envs.engine.table import Origin, Table, copied
 from card_envs.engine.threads import MAX_THREADS, in_slices
 
@@ -36,7 +34,7 @@ def seed_stream(seed: int, indices: Numbers) -> Numbers:
     return seeds
 
 
-class Tables(OwnsArrays):
+class Tables(Ruled, OwnsArrays):
     """A batch of games under the same rules: `Tables("traffic", 1024, seed=0, players=4)`.
 
     A finished game reports its result and is dealt again in the same step. With `autoreset=False`
@@ -69,30 +67,6 @@ class Tables(OwnsArrays):
         self._terminated = np.zeros(count, np.bool_)
         self._truncated = np.zeros(count, np.bool_)
         self.reset(number)
-
-    @property
-    def _game(self) -> Game:
-        return self._ref.game
-
-    @property
-    def game(self) -> str:
-        return self._game.name
-
-    @property
-    def rules(self) -> Rules:
-        return copy.deepcopy(self._rules)
-
-    @property
-    def players(self) -> int:
-        return int(self._rules["players"])
-
-    @property
-    def action_names(self) -> tuple[str, ...]:
-        return self._game.actions
-
-    @property
-    def layout(self) -> dict[str, slice]:
-        return dict(self._game.layout.slices)
 
     # Users get views, so that nothing they do to an array's shape or type reaches a kernel.
 

@@ -105,6 +105,16 @@ def test_a_change_in_a_helper_file_is_noticed(coins):
     assert coins.deal("coin-v0") == ("2", True)
 
 
+def test_a_file_that_changes_after_its_import_does_not_spoil_the_cache(coins):
+    coins.write("coin", 1)
+    helper = str(coins.folder / "coin_helper.py")
+    edit = f"import coin, pathlib; pathlib.Path({helper!r}).write_text({HELPER.format(face=2)!r})"
+    script = edit + DEAL.format(games=["coin-v0"])
+    process = start(script, coins.folder, NUMBA_CACHE_DIR=coins.cache, PYTHONDONTWRITEBYTECODE=1)
+    assert finish(process)[0] == "1"
+    assert coins.deal("coin-v0") == ("2", True)
+
+
 def test_games_and_versions_compiled_apart_keep_their_own_rules_in_one_process(coins):
     coins.write("heads", 1)
     coins.write("tails", 2)

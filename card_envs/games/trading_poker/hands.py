@@ -26,7 +26,7 @@ BEST_RUN = np.max(_HELD_OF_RUN, axis=1).astype(np.int8)
 """For a set of ranks: the most cards that it has of any one straight."""
 
 _WITH_ONE_MORE = BEST_RUN[np.arange(2**13)[:, None] | 1 << np.arange(13)]
-OUTS = np.sum(_WITH_ONE_MORE > BEST_RUN[:, None], axis=1).astype(np.int8)
+OUTS = np.sum(BEST_RUN[:, None] < _WITH_ONE_MORE, axis=1).astype(np.int8)
 """For a set of ranks: how many other ranks would lengthen its best run."""
 
 
