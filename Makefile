@@ -35,6 +35,10 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy card_envs
 
+# Tests run side by side, so each keeps to one thread.
+test test-integrations: export OMP_NUM_THREADS := 1
+test test-integrations: export OPENBLAS_NUM_THREADS := 1
+
 test: lint
 	$(BIN)/pytest --quiet --numprocesses $(WORKERS)
 

@@ -43,6 +43,7 @@ class Room(OwnsArrays):
         self._blanks = np.zeros(len(variants), ref.game.state)
         for index, rules in enumerate(variants):
             self._blanks[index] = ref.game.blank(rules)[0]
+        self.dealt_with = np.zeros(count, np.int64)
         self._luck = np.zeros(count, np.int64)
         self._asked = np.zeros(self.lineups.shape, np.bool_)
 
@@ -60,6 +61,7 @@ class Room(OwnsArrays):
     def deal(self, seeds: Numbers, where: Flags) -> None:
         """Deal with a seed for each table. The agents' luck follows from it too."""
         self.game.kernels.deal(self.states, self._blanks, seeds, where)
+        self.dealt_with[where] = seeds[where]
         self._luck[where] = mix_many(seeds[where], 4)
         self._asked[where] = False
 

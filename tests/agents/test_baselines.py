@@ -95,7 +95,7 @@ def test_the_trading_poker_heuristic_refuses_a_bad_counter_offer():
 @pytest.mark.parametrize("game", card_envs.GAMES)
 def test_the_shipped_agent_beats_the_heuristic(game):
     players = find_game(game).player_counts[0]
-    result = evaluate(game, "ppo", "heuristic", 4000, players=players)
+    result = evaluate(game, "ppo", "heuristic", 12_000 if players == 2 else 4000, players=players)
     assert result.interval[0] > result.fair_share
     assert (result.agent, result.opponent) == ("ppo-v1", "heuristic-v1")
 

@@ -209,3 +209,14 @@ def test_in_a_vec_env_only_the_offenders_forfeit(game):
     with pytest.raises(IllegalMove, match="Table 1"):
         strict.step(actions)
     assert_same(steps(strict, 3), steps(clean, 3))
+
+
+@pytest.mark.parametrize("skip_forced", [True, False])
+def test_the_table_of_a_gym_env_has_the_whole_game_behind_it(game, skip_forced):
+    env = card_envs.gym_env(game, skip_forced=skip_forced, max_steps=200)
+    for _ in range(2):
+        env.reset(seed=0)
+        while env.action_masks().any():
+            env.step(env.action_masks().argmax())
+        assert env.table.position() == env._learners.room.table(0).position()
+        assert len(env.table.history(env.seat)) == env.table.steps + 1
