@@ -21,12 +21,12 @@ def card_of(rank: int, suit: int) -> int:
 
 @compiled
 def suit_of(card: int) -> int:
-    return card // 13
+    return (card & 63) // 13  # the mask spares compiled code the steps for a negative number
 
 
 @compiled
 def rank_of(card: int) -> int:
-    return card % 13
+    return (card & 63) % 13
 
 
 @compiled

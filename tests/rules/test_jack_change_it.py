@@ -319,6 +319,11 @@ def test_a_card_of_the_missed_suit_was_none_of_those_noted():
     assert table.view()["not_in_suit"][0] == [0, 0, 3, 0]
 
 
+def test_no_more_cards_are_noted_than_a_seat_holds():
+    with pytest.raises(ValueError, match="counts 2 cards of seat 1, who has 1"):
+        jack_change_it(["9S 3C", "5D"], not_in_suit=[[2, 0, 0, 0], [0, 2, 0, 0]])
+
+
 def test_a_missed_rank_is_forgotten_once_the_seat_plays_it():
     table = play(jack_change_it(["9S", "5D"], stock="KC 7D"), "draw", "draw", "play 7D")
     assert table.view()["missed_ranks"] == [[], ["7"]]

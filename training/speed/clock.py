@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-Work = Callable[[], tuple[int, int]]
-"""Does a little work, and returns how many steps and how many whole games that was."""
+Work = Callable[[], tuple[int, float]]
+"""Does a little work, and returns how many steps and how many games that was."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def _on_cores(count: int) -> Iterator[None]:
 
 
 def _rates(work: Work, seconds: float) -> tuple[float, float]:
-    steps = games = 0
+    steps, games = 0, 0.0
     start = time.perf_counter()
     while (elapsed := time.perf_counter() - start) < seconds or not steps:
         more_steps, more_games = work()

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Callable
 from functools import partial
+from statistics import fmean
 
 import gymnasium
 import numpy as np
@@ -21,11 +22,13 @@ BATCH, LEARNERS = 4096, 1024
 
 
 def _tables(game: str, count: int = BATCH, threads: int = 1) -> Work:
+    """Long games outlast the timing, so games are counted by their mean length in playouts."""
     tables = card_envs.Tables(game, count, seed=0, threads=threads)
+    length = fmean(random_playouts(card_envs.Table(game, seed), 1, seed) for seed in range(1000))
 
-    def work() -> tuple[int, int]:
+    def work() -> tuple[int, float]:
         tables.step(tables.random_actions())
-        return count, int(np.count_nonzero(tables.terminated) + np.count_nonzero(tables.truncated))
+        return count, count / length
 
     for _ in range(200):  # until the games are out of step with each other
         work()

@@ -47,6 +47,9 @@ def read_position(state: State, position: PositionReader) -> None:
     for seat, ranks in enumerate(position.lists("missed_ranks", RANK_NAMES)):
         state["missed_ranks"][seat] = as_bits(ranks)
 
+    for seat, hand in enumerate(state["hands"]):
+        noted, held = state["not_in_suit"][seat].max(), count(hand)
+        require(noted <= held, f"not_in_suit counts {noted} cards of seat {seat}, who has {held}.")
     require(state["direction"], "direction must be 1 or -1, not 0.")
     if rank_of(top) != JACK:
         require(not state["calling"], f"calling needs a jack on the discards, not {CARDS[top]}.")

@@ -193,9 +193,11 @@ def remember_miss(state: State) -> None:
 def remember_play(state: State, card: int) -> None:
     """The card may have been one of those noted as not being of the other suits."""
     seat = state["seat"]
+    noted = state["not_in_suit"][seat]
+    kept = min(noted[suit_of(card)], count(state["hands"][seat]))
     for suit in range(4):
-        noted = int(state["not_in_suit"][seat, suit]) - (1 if suit != suit_of(card) else 0)
-        state["not_in_suit"][seat, suit] = max(0, min(noted, count(state["hands"][seat])))
+        noted[suit] -= noted[suit] > 0
+    noted[suit_of(card)] = kept
     state["missed_ranks"][seat] &= ~ranks_in(1 << card)
 
 
