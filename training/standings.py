@@ -14,7 +14,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from card_envs.engine.text import printable
+from card_envs.engine.text import not_a_formula, printable
 from card_envs.files import write_atomically
 from card_envs.training.evaluate import Evaluation
 from card_envs.training.ratings import Rating
@@ -84,12 +84,6 @@ def _heading(result: Tournament) -> str:
     )
 
 
-def _inert(name: str) -> str:
-    """A name that no spreadsheet takes for a formula."""
-    text = printable(name)
-    return f"'{text}" if text.lstrip().startswith(tuple("=+-@\uff1d\uff0b\uff0d\uff20")) else text
-
-
 def _as_csv(result: Tournament) -> str:
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
@@ -97,11 +91,11 @@ def _as_csv(result: Tournament) -> str:
     about = result.game, json.dumps(result.rules), result.seed, result.card_envs_version
     for cell in (cell for row in result.matrix for cell in row if cell):
         rates = cell.win_rate, *cell.interval, cell.truncated_rate
-        names = _inert(cell.agent), _inert(cell.opponent)
+        names = not_a_formula(cell.agent), not_a_formula(cell.opponent)
         writer.writerow(["win_rate", *names, *rates, cell.games, *about])
     for each in result.ratings:
         values = each.rating, *each.interval
-        writer.writerow(["rating", _inert(each.agent), "", *values, "", "", *about])
+        writer.writerow(["rating", not_a_formula(each.agent), "", *values, "", "", *about])
     return text.getvalue()
 
 

@@ -14,6 +14,12 @@ def printable(text: str) -> str:
     )
 
 
+def not_a_formula(name: str) -> str:
+    """Users' text for a cell, which no spreadsheet takes for a formula."""
+    text = printable(name)
+    return f"'{text}" if text.lstrip().startswith(tuple("=+-@\uff1d\uff0b\uff0d\uff20")) else text
+
+
 def spaced(items: Iterable[object], empty: str = "none") -> str:
     return " ".join(str(item) for item in items) or empty
 

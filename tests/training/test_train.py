@@ -1,5 +1,6 @@
 import csv
 import json
+import shutil
 import subprocess
 import sys
 
@@ -78,6 +79,14 @@ def test_a_run_folder_holds_all_its_files(finished_run):
     assert [each["win_rate"] for each in stored] == [e.win_rate for e in finished_run.evaluations]
     events = EventAccumulator(str(folder / "tensorboard")).Reload()
     assert {"train/value_loss", "win_rate/random/2_players"} <= set(events.Tags()["scalars"])
+
+
+def test_a_judge_is_no_formula_in_the_curve(tmp_path, monkeypatch, finished_run):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(finished_run.folder, "=1+1")
+    train(small(judge="=1+1", steps=512, evaluations=1), "run", progress=False)
+    with (tmp_path / "run" / "curve.csv").open(newline="") as file:
+        assert [row["opponent"] for row in csv.DictReader(file)][-1] == "'=1+1"
 
 
 def test_the_best_weights_are_kept_and_tested_on_other_deals(tmp_path):

@@ -15,6 +15,7 @@ import tomli_w
 import card_envs
 from card_envs.agents.weights import WEIGHTS_FILE, save_weights
 from card_envs.engine.registry import find_game
+from card_envs.engine.text import not_a_formula
 from card_envs.files import write_atomically
 from card_envs.training.evaluate import Evaluation
 from card_envs.training.ppo.checkpoint import Checkpoint
@@ -87,7 +88,9 @@ class RunFolder:
             text = io.StringIO()
             writer = csv.DictWriter(text, COLUMNS)
             writer.writeheader()
-            writer.writerows(checkpoint.curve)
+            writer.writerows(
+                row | {"opponent": not_a_formula(row["opponent"])} for row in checkpoint.curve
+            )
             write_atomically(self.path / _CURVE, text.getvalue())
 
     def finish(self, checkpoint: Checkpoint, tests: Sequence[Evaluation]) -> None:
