@@ -1,12 +1,13 @@
 """A game as an animated GIF, and as one web page."""
 
+import heapq
 import io
 import json
 import os
 from html import escape
 from pathlib import Path
 from string import Template
-from typing import SupportsIndex
+from typing import Any, SupportsIndex
 
 from card_envs.engine.pictures import image
 from card_envs.engine.table import Table
@@ -17,6 +18,7 @@ from card_envs.showing.film import MOST_IN_A_PAGE, Film, asset
 
 MOST_IN_A_GIF = 1_000  # Pillow holds every frame, of 0.7 MB, until it has the last
 _FRAME_MS, _LAST_FRAME_MS = 900, 4000
+_EXACT_COLOURS = 64  # the commonest, so that large areas keep their shade
 
 
 def save_gif(
@@ -35,7 +37,10 @@ def save_gif(
     strip = Image.new("RGB", (samples[0].width, samples[0].height * len(samples)))
     for at, sample in enumerate(samples):
         strip.paste(sample, (0, at * sample.height))
-    palette = strip.quantize(255, Image.Quantize.MAXCOVERAGE)
+    palette = strip.quantize(255 - _EXACT_COLOURS, Image.Quantize.MAXCOVERAGE)
+    counted: list[tuple[int, Any]] = strip.getcolors(strip.width * strip.height) or []
+    exact = [part for _, colour in heapq.nlargest(_EXACT_COLOURS, counted) for part in colour]
+    palette.putpalette([*exact, *(palette.getpalette() or [])])
     frames = (image(each).quantize(palette=palette, dither=Image.Dither.NONE) for each in scenes)
     durations = [_FRAME_MS] * (len(scenes) - 1) + [_LAST_FRAME_MS]
     gif = io.BytesIO()

@@ -41,7 +41,7 @@ def test_a_gif_has_the_picture_of_each_step(tmp_path):
         for step, table in enumerate(record.tables()):
             gif.seek(step)
             error = np.abs(np.asarray(gif.convert("RGB"), int) - table.pixels(1))
-            assert error.mean() < 4
+            assert error.mean() < 1.5
             assert np.mean(error > 60) < 1e-4
 
 
