@@ -88,7 +88,7 @@ class CardEnv(AECEnv[str, Observation, Any]):
         number = self._next_seed if seed is None else checked_seed(seed)
         self._next_seed = mix(number, 5)
         self._table = Table._dealt(self._ref, self._rules, number)
-        self._playing = True
+        self._playing = self._moved_on = True
         self.agents = self.possible_agents.copy()
         self.agent_selection = self.agents[self._table._mover]
         self.rewards = dict.fromkeys(self.agents, 0.0)
@@ -100,13 +100,15 @@ class CardEnv(AECEnv[str, Observation, Any]):
             self.render()
 
     def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:  # type: ignore[override]
-        table, turns = self.table, 0
+        if self._table is None:
+            raise RuntimeError(shared.NEEDS_RESET)
+        turns = 0
         while self.agents and turns < max_iter:
-            self._stepped = False
+            self._moved_on = False
             yield self.agent_selection
-            if not self._stepped and self._table is table:
+            if not self._moved_on:
                 raise RuntimeError("Call step() or reset() in each round of agent_iter().")
-            table, turns = self.table, turns + 1
+            turns += 1
 
     def observe(self, agent: str) -> Observation:
         observation, mask = self.table._observe(self._seat(agent))
@@ -121,11 +123,17 @@ class CardEnv(AECEnv[str, Observation, Any]):
     def last(
         self, observe: bool = True
     ) -> tuple[Observation | None, float, bool, bool, dict[str, Any]]:
-        if not self.agents:
+        table = self._table
+        if table is None or not self.agents:
             raise RuntimeError(shared.NEEDS_RESET)
-        agent = self.agent_selection
+        agent, seen = self.agent_selection, None
+        if observe and self._playing:  # `observe` without its checks, as this is the hot path
+            observation, mask = table._observe(self._seats[agent])
+            seen = {"observation": observation, "action_mask": mask}
+        elif observe:
+            seen = self.observe(agent)
         return (
-            self.observe(agent) if observe else None,
+            seen,
             self._cumulative_rewards[agent],
             self.terminations[agent],
             self.truncations[agent],
@@ -134,12 +142,12 @@ class CardEnv(AECEnv[str, Observation, Any]):
 
     def step(self, action: Any) -> None:
         """Make the selected agent's decision. Once the game is over, each agent steps with None."""
-        if not self._playing:
+        table = self._table
+        if table is None or not self._playing:
             self._leave(action)
             return
         if type(action) is not int or not 0 <= action < self._action_count:
             action = self._ref.game.action_number(action)
-        table = self.table
         result = table._play(action)
         if result >= 0:
             self.agent_selection = self.possible_agents[result]
@@ -147,7 +155,7 @@ class CardEnv(AECEnv[str, Observation, Any]):
             self._finish(table.returns, table.truncated)
         else:
             self._forfeit(table._refusal(action))
-        self._stepped = True
+        self._moved_on = True
         if self.render_mode == "human":
             self.render()
 
@@ -178,7 +186,7 @@ class CardEnv(AECEnv[str, Observation, Any]):
         del self._cumulative_rewards[agent]
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self.agent_selection = self.agents[0] if self.agents else agent
-        self._stepped = True
+        self._moved_on = True
 
     def render(self) -> Any:
         """Show what the selected agent can see."""

@@ -23,6 +23,7 @@ from card_envs.engine.snapshots import read_position, write_position, write_view
 from card_envs.engine.text import render_text
 
 _ONE_ROW = np.ones(1, np.bool_)
+_empty, _INT8 = np.empty, np.dtype(np.int8)  # looking them up in `np` takes as long as the call
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,9 @@ class Origin:
 
 
 def _deal(game: Game, rules: Rules, seed: int) -> Origin:
-    states = np.empty(1, game.state)
-    game.kernels.deal(states, game.blank(rules), np.array([seed], np.int64), _ONE_ROW)
+    blank = game.blank(rules)
+    states = copied(blank)
+    game.kernels.deal(states, blank, np.array([seed], np.int64), _ONE_ROW)
     return Origin(states, dealt_with=seed)
 
 
@@ -146,8 +148,7 @@ class Table(Ruled):
     def _observe(self, seat: int) -> tuple[NDArray[np.int8], NDArray[np.int8]]:
         """A fresh observation and mask for a seat that is in range."""
         game = self._ref.game
-        observation = np.empty(game.layout.size, np.int8)
-        mask = np.empty(len(game.actions), np.int8)
+        observation, mask = _empty(game.layout.size, _INT8), _empty(len(game.actions), _INT8)
         game.kernels.observe(self._states, seat, observation, mask)
         return observation, mask
 

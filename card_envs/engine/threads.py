@@ -5,12 +5,13 @@ Kernels release the interpreter lock instead, and plain threads run them over sl
 """
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Any
 
 MAX_THREADS = 256
+_FEW_ROWS = 512  # handing out fewer at a time costs more than it saves
 
 
 @cache
@@ -19,17 +20,32 @@ def _pool(process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(MAX_THREADS, "card_envs")
 
 
+def _slices(rows: int, threads: int) -> Iterator[tuple[int, int]]:
+    """Ever shorter, so that the threads end together even if one wakes late or runs slowly."""
+    start, least = 0, min(_FEW_ROWS, -(-rows // threads))
+    while start < rows:
+        stop = min(rows, start + max(least, (rows - start) // (threads + 1)))
+        yield start, stop
+        start = stop
+
+
 def in_slices(
     kernel: Callable[..., Any], args: tuple[Any, ...], rows: int, threads: int
 ) -> list[Any]:
     """Call `kernel(*args, start, stop)` over all the rows, and return the results in order."""
     if threads == 1:
         return [kernel(*args, 0, rows)]
-    cuts = [rows * part // threads for part in range(threads + 1)]
-    pool = _pool(os.getpid())
-    others = [pool.submit(kernel, *args, *cuts[part : part + 2]) for part in range(1, threads)]
+    slices = list(_slices(rows, threads))
+    waiting, results = iter(slices), {}
+
+    def work() -> None:
+        for each in waiting:  # a list's iterator hands each item to one thread only
+            results[each] = kernel(*args, *each)
+
+    others = [_pool(os.getpid()).submit(work) for _ in range(1, threads)]
     try:
-        own = kernel(*args, *cuts[:2])
+        work()
     finally:
-        rest = [other.result() for other in others]
-    return [own, *rest]
+        for other in others:
+            other.result()
+    return [results[each] for each in slices]

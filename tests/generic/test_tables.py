@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from card_envs import IllegalMove, Table, Tables
+from card_envs.engine.threads import in_slices
 from tests.generic.cases import (
     Case,
     assert_same,
@@ -135,7 +136,7 @@ def test_one_seed_resets_a_batch_as_the_constructor_does(game):
 @every_game
 def test_results_depend_on_neither_threads_nor_count(game):
     expected = run(Tables(game, 5, seed=1, max_steps=20), 50)
-    for count, threads in ((5, 2), (5, 8), (37, 3)):
+    for count, threads in ((5, 2), (5, 8), (37, 3), (3000, 2)):
         tables = Tables(game, count, seed=1, threads=threads, max_steps=20)
         assert_same(run(tables, 50, slice(5)), expected)
 
@@ -183,3 +184,10 @@ def test_a_forked_child_goes_on_with_a_threaded_batch(game):
     run(tables, 3)
     with multiprocessing.get_context("fork").Pool(1) as pool:
         assert_same(pool.apply_async(run, (tables, 5)).get(timeout=300), run(tables, 5))
+
+
+@pytest.mark.parametrize(("rows", "threads"), [(1, 2), (5, 8), (1025, 2), (40_960, 2), (9999, 7)])
+def test_threads_take_each_row_once_and_answer_in_order(rows, threads):
+    slices = in_slices(range, (), rows, threads)
+    assert [row for each in slices for row in each] == list(range(rows))
+    assert len(slices) >= min(rows, threads)

@@ -35,16 +35,17 @@ def run(args: argparse.Namespace) -> None:
     if args.json:
         print_json(report)
         return
-    figures = ("steps/s", "slowest", "fastest", "games/s", "x peer")
-    table = Table(
-        "measure", "subject", *(Column(name, justify="right") for name in figures), box=None
-    )
+    figures = ("steps/s", "slowest", "fastest", "games/s", "ratio")
+    columns = (Column(name, justify="right") for name in figures)
+    table = Table("measure", "subject", *columns, "to", box=None)
     for timing in report["timings"]:
         rates = (timing["rate"], *timing["spread"], timing["games_a_second"])
         ratio = f"{timing['ratio']:.3g}" if timing["ratio"] else ""
-        table.add_row(timing["measure"], timing["subject"], *map(_figure, rates), ratio)
+        table.add_row(
+            timing["measure"], timing["subject"], *map(_figure, rates), ratio, timing["against"]
+        )
     print(", ".join(f"{name} {value}" for name, value in report["machine"].items()))
-    Console(width=130).print(table)
+    Console(width=170).print(table)
     for game, sizes in report["sizes"].items():
         print(
             f"{game}: observations of {sizes['observation']}, {sizes['actions']} actions, "

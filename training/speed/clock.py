@@ -19,7 +19,7 @@ class Case:
     measure: str
     prepare: Callable[[], Work]
     against: str | None = None
-    """The subject of the peer's case that this one is compared with."""
+    """What this is compared with: a peer, or another measure of the same subject."""
     cores: int = 1
 
 
@@ -34,7 +34,7 @@ class Timing:
     games_a_second: float
     against: str | None
     ratio: float | None
-    """The median, over the rounds, of the rate divided by the peer's in the same round."""
+    """The median, over the rounds, of the rate divided by the other's in the same round."""
 
 
 @contextmanager
@@ -74,9 +74,11 @@ def time_in_turns(cases: Sequence[Case], rounds: int, seconds: float) -> list[Ti
                 sample.append(_rates(work, seconds))
     rates = [[rate for rate, _ in sample] for sample in samples]
     by_subject = {case.subject: each for case, each in zip(cases, rates, strict=True)}
+    by_case = {(case.subject, case.measure): each for case, each in zip(cases, rates, strict=True)}
     timings = []
     for case, own, sample in zip(cases, rates, samples, strict=True):
-        peer = by_subject.get(case.against or "")
+        other = case.against or ""
+        peer = by_case.get((case.subject, other)) or by_subject.get(other)
         ratio = statistics.median(a / b for a, b in zip(own, peer, strict=True)) if peer else None
         games = statistics.fmean(games for _, games in sample)
         rate, spread = statistics.median(own), (min(own), max(own))

@@ -124,8 +124,8 @@ def _start(game: str) -> Work:
 
 MEASURES: dict[str, tuple[Callable[[str], Work], str | None]] = {
     "tables": (_tables, peers.OPEN_SPIEL),
-    "tables_40960": (partial(_tables, count=10 * BATCH), None),
-    "tables_40960_threads_2": (partial(_tables, count=10 * BATCH, threads=2), None),
+    "tables_40960": (partial(_tables, count=10 * BATCH), "tables"),
+    "tables_40960_threads_2": (partial(_tables, count=10 * BATCH, threads=2), "tables_40960"),
     "write_limit": (_write_limit, None),
     "aec": (lambda game: aec_loop(card_envs.env(game)), peers.LEDUC),
     "vec_env": (
