@@ -1,8 +1,8 @@
 # `make demo` and `make test` install all that they need into a local virtual environment.
 PYTHON ?= python3
 VENV ?= .venv
-# On Linux, PyPI's PyTorch is a CUDA build of several gigabytes. For the small CPU build, run
-#   make demo TORCH_INDEX=https://download.pytorch.org/whl/cpu
+# On Linux, PyPI's PyTorch is a CUDA build of several gigabytes. For the small CPU build, set
+# TORCH_INDEX to the `--index-url` that PyTorch's install guide gives for "CPU".
 TORCH_INDEX ?=
 
 BIN := $(VENV)/bin
