@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from card_envs.adapters import shared
+from card_envs.adapters.logbook import Logbook
 from card_envs.core.chance import mix_many
 from card_envs.engine.buffers import OwnsArrays
 from card_envs.engine.checks import IllegalMove, checked_seed, flag, integers, whole_number
@@ -17,6 +18,7 @@ from card_envs.engine.decisions import Agent
 from card_envs.engine.options import Rules
 from card_envs.engine.registry import GameRef
 from card_envs.engine.room import OUTSIDE, Room
+from card_envs.engine.table import Table
 from card_envs.engine.tables import MAX_TABLES, Flags, Numbers, seed_stream
 
 _MOST_DEALS = 1000
@@ -57,7 +59,16 @@ class Learners(OwnsArrays):
         """Which of the room's agents plays the other seats of each table, from its next deal on."""
         self.live = np.zeros(self.count, np.bool_)
         self.everywhere = np.ones(self.count, np.bool_)
+        self._logbook: Logbook | None = None
         self.seed(number)
+
+    def keep_history(self) -> None:
+        """Before the first deal: let `table` know the moves that were made."""
+        self._logbook = Logbook(self.room)
+
+    def table(self, row: int) -> Table:
+        """A copy of one of the games."""
+        return (self._logbook or self.room).table(row)
 
     def seed(self, seed: object) -> None:
         """Start the deals anew, from the next `reset` on."""
@@ -87,6 +98,8 @@ class Learners(OwnsArrays):
     def _deal(self, where: Flags) -> None:
         room, rows = self.room, np.flatnonzero(where)
         room.deal(self._seeds, where)
+        if self._logbook:
+            self._logbook.forget(rows)
         drawn = mix_many(self._seeds[rows], 6) % room.states["players"][rows]
         self.seats[rows] = drawn if self._seat is None else self._seat
         room.lineups[rows] = self.opponents[rows, None]

@@ -11,7 +11,6 @@ from card_envs.adapters import shared
 from card_envs.adapters.learners import Learners
 from card_envs.engine.checks import checked_seed
 from card_envs.engine.table import Table
-from card_envs.engine.tables import Numbers
 
 Observation = NDArray[np.int8]
 
@@ -27,8 +26,7 @@ class LearnerEnv(gymnasium.Env[Observation, Any]):
 
     def __init__(self, learners: Learners, render_mode: str | None = None) -> None:
         self._learners = learners
-        self._decided: list[tuple[int, int]] = []  # since the last reset: each deal's seed, action
-        learners.room.on_play = self._note
+        learners.keep_history()
         self._screen = shared.Screen(render_mode)
         self._mask: NDArray[np.int8] | None = None
         self.render_mode = self._screen.mode
@@ -44,18 +42,7 @@ class LearnerEnv(gymnasium.Env[Observation, Any]):
     def table(self) -> Table:
         """A copy of the game in progress, with its history."""
         self.action_masks()
-        room = self._learners.room
-        seed = int(room.dealt_with[0])
-        table = Table._dealt(room.source.ref, room.source.variants[0], seed)
-        for action in (action for deal, action in self._decided if deal == seed):
-            table._play(action)
-            while room.skip_forced and len(forced := table.legal_actions()) == 1:
-                table._play(forced[0])
-        return table
-
-    def _note(self, rows: Numbers, actions: Numbers) -> None:
-        seed = int(self._learners.room.dealt_with[0])
-        self._decided += [(seed, action) for action in actions.tolist()]
+        return self._learners.table(0)
 
     def action_masks(self) -> NDArray[np.bool_]:
         if self._mask is None:
@@ -69,7 +56,6 @@ class LearnerEnv(gymnasium.Env[Observation, Any]):
         super().reset(seed=number)
         if number is not None:
             self._learners.seed(number)
-        self._decided.clear()
         self._learners.reset(self._learners.everywhere)
         return self._look()
 

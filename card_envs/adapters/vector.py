@@ -30,9 +30,9 @@ class LearnerVectorEnv(VectorEnv[Observation, Any, NDArray[Any]]):
         self._mode = AutoresetMode(choice("autoreset_mode", value, known))
         self._learners, self._screen = learners, shared.Screen(render_mode)
         self._masks: NDArray[np.int8] | None = None
-        self._over = np.zeros(
-            learners.count, np.bool_
-        )  # reported as ended, and not yet dealt again
+        self._over = np.zeros(learners.count, np.bool_)  # reported as ended, and not dealt again
+        if self._screen.mode:
+            learners.keep_history()
         self.metadata = {**LearnerEnv.metadata, "autoreset_mode": self._mode}
         self.num_envs, self.render_mode = learners.count, self._screen.mode
         self.single_observation_space = shared.observation_box(learners.room.game)
@@ -116,8 +116,8 @@ class LearnerVectorEnv(VectorEnv[Observation, Any, NDArray[Any]]):
     def render(self) -> tuple[Any, ...]:
         """Show what each learner can see."""
         self._last_masks()
-        room, seats = self._learners.room, self._learners.seats.tolist()
-        return tuple(self._screen.show(room.table(row), seat) for row, seat in enumerate(seats))
+        table, seats = self._learners.table, self._learners.seats.tolist()
+        return tuple(self._screen.show(table(row), seat) for row, seat in enumerate(seats))
 
     def close_extras(self, **kwargs: Any) -> None:
         self._screen.close()

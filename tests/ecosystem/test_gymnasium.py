@@ -207,12 +207,20 @@ def test_statistics_and_normalising_on_the_batch():
 
 @pytest.mark.parametrize("mode", ["ansi", "rgb_array"])
 def test_the_batch_renders_what_each_learner_sees(mode):
-    native = gymnasium.make_vec(ID, 2, render_mode=mode)
-    plain = gymnasium.make_vec(ID, 2, "sync", render_mode=mode)
-    native.reset(seed=0), plain.reset(seed=0)
+    native = gymnasium.make_vec(ID, 2, render_mode=mode, max_steps=30)
+    plain = gymnasium.make_vec(ID, 2, "sync", render_mode=mode, max_steps=30)
+    native.reset(seed=0)
     first, second = native.render()
-    assert data_equivalence((first, second), plain.render())
     assert not data_equivalence(first, second)
+    info, ended = native.reset(seed=0)[1], 0
+    plain.reset(seed=0)
+    assert data_equivalence((first, second), native.render())
+    while ended < 4:
+        assert data_equivalence(native.render(), plain.render())
+        actions = info["action_mask"].argmax(axis=1)
+        *_, truncated, info = native.step(actions)
+        plain.step(actions)
+        ended += truncated.sum()
 
 
 def test_make_collects_frames():

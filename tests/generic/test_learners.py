@@ -211,6 +211,7 @@ def test_in_a_vec_env_only_the_offenders_forfeit(game):
     assert_same(steps(strict, 3), steps(clean, 3))
 
 
+@every_game
 @pytest.mark.parametrize("skip_forced", [True, False])
 def test_the_table_of_a_gym_env_has_the_whole_game_behind_it(game, skip_forced):
     env = card_envs.gym_env(game, skip_forced=skip_forced, max_steps=200)
