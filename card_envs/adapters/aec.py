@@ -36,6 +36,7 @@ class CardEnv(AECEnv[str, Observation, Any]):
         self._ref = GameRef(game)
         found = self._ref.game
         self._rules = found.rules(rules)
+        self._blank = found.blank(self._rules)
         self._raises = shared.raises_on_illegal(on_illegal)
         self._screen = shared.Screen(render_mode)
         self._action_count = len(found.actions)
@@ -87,7 +88,7 @@ class CardEnv(AECEnv[str, Observation, Any]):
         """Deal as `Table` does with this seed. Later resets without one follow from it."""
         number = self._next_seed if seed is None else checked_seed(seed)
         self._next_seed = mix(number, 5)
-        self._table = Table._dealt(self._ref, self._rules, number)
+        self._table = Table._dealt(self._ref, self._rules, number, self._blank)
         self._playing = self._moved_on = True
         self.agents = self.possible_agents.copy()
         self.agent_selection = self.agents[self._table._mover]

@@ -38,8 +38,7 @@ class Origin:
     """How that seat got here. It serves that seat's history, and nothing else."""
 
 
-def _deal(game: Game, rules: Rules, seed: int) -> Origin:
-    blank = game.blank(rules)
+def _deal(game: Game, blank: States, seed: int) -> Origin:
     states = copied(blank)
     game.kernels.deal(states, blank, np.array([seed], np.int64), _ONE_ROW)
     return Origin(states, dealt_with=seed)
@@ -54,7 +53,7 @@ class Table(Ruled):
     def __init__(self, game: str, seed: SupportsIndex | None = None, **rules: Any) -> None:
         self._ref = GameRef(game)
         self._rules = self._game.rules(rules)
-        self._begin(_deal(self._game, self._rules, checked_seed(seed)))
+        self._begin(_deal(self._game, self._game.blank(self._rules), checked_seed(seed)))
 
     @classmethod
     def from_position(cls, position: Mapping[str, Any], seed: SupportsIndex | None = 0) -> Table:
@@ -70,9 +69,10 @@ class Table(Ruled):
         return table
 
     @classmethod
-    def _dealt(cls, ref: GameRef, rules: Rules, seed: int) -> Table:
-        """Like the constructor, for arguments that are already checked."""
-        return cls._at(ref, rules, _deal(ref.game, rules, seed))
+    def _dealt(cls, ref: GameRef, rules: Rules, seed: int, blank: States | None = None) -> Table:
+        """Like the constructor, for checked arguments. Who deals often keeps the rules' `blank`."""
+        blank = ref.game.blank(rules) if blank is None else blank
+        return cls._at(ref, rules, _deal(ref.game, blank, seed))
 
     def _begin(self, origin: Origin) -> None:
         self._origin = origin
