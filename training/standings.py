@@ -73,7 +73,8 @@ class Tournament:
 
 def cell_text(cell: Evaluation, between: str = " ") -> str:
     low, high = (100 * end for end in cell.interval)
-    truncated = f"{between}{cell.truncated_rate:.1%} truncated" if cell.truncated_rate else ""
+    rate = "under 0.1%" if cell.truncated_rate < 0.0005 else f"{cell.truncated_rate:.1%}"
+    truncated = f"{between}{rate} truncated" if cell.truncated_rate else ""
     return f"{cell.win_rate:.1%}{between}({low:.1f} to {high:.1f}){truncated}"
 
 
