@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")  # or SDL swallows SIGTERM, in forks too
 import pygame
 
 _POLL = 0.02
