@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 from card_envs.agents import AgentLike, load_agent
 from card_envs.engine.checks import whole_number
 from card_envs.engine.decisions import Agent, AgentError, name_of
+from card_envs.engine.logbook import Logbook
 from card_envs.engine.options import Rules
 from card_envs.engine.registry import GameRef
 from card_envs.engine.room import Room
-from card_envs.engine.table import Table
 from card_envs.engine.tables import Numbers, seed_stream
 from card_envs.records import Record, as_line
 from card_envs.training.jobs import Workers, packed
@@ -108,7 +108,7 @@ class Match:
         room = Room(self.ref, [self.rules], len(seeds), self.agents)
         room.lineups[:] = self.seatings(deals).reshape(len(seeds), -1)
         room.deal(seeds, np.ones(len(seeds), np.bool_))
-        tables = self._shadow(room, seeds) if self.recorded else []
+        logbook = Logbook(room) if self.recorded else None
         before, failure = [_counts(agent) for agent in self.agents], None
         try:
             room.run()
@@ -122,24 +122,13 @@ class Match:
         winners, steps = (
             room.states[key].reshape(-1, width)[whole] for key in ("winners", "steps")
         )
-        records = [
-            as_line(Record.of(table, [name_of(self.agents[index]) for index in lineup]))
-            for table, lineup in zip(tables, room.lineups, strict=False)
-            if table.done
-        ]
+        records = []
+        if logbook:
+            for row in np.flatnonzero(room.over()).tolist():
+                names = [name_of(self.agents[index]) for index in room.lineups[row]]
+                records.append(as_line(Record.of(logbook.table(row), names)))
         played = Played(winners.astype(np.uint8), steps.astype(np.int32), counts)
         return Batch(played, records, failure)
-
-    def _shadow(self, room: Room, seeds: Numbers) -> list[Table]:
-        """Tables that follow the room's games, and remember their actions."""
-        tables = [Table._dealt(self.ref, self.rules, seed) for seed in seeds.tolist()]
-
-        def follow(rows: Numbers, actions: Numbers) -> None:
-            for row, action in zip(rows.tolist(), actions.tolist(), strict=True):
-                tables[row]._play(action)
-
-        room.on_play = follow
-        return tables
 
     def play_all(
         self, deals: int, workers: Workers, keep: Callable[[list[str]], object] | None = None

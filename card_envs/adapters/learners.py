@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from card_envs.adapters import shared
-from card_envs.adapters.logbook import Logbook
 from card_envs.core.chance import mix_many
 from card_envs.engine.buffers import OwnsArrays
 from card_envs.engine.checks import IllegalMove, checked_seed, flag, integers, whole_number
 from card_envs.engine.decisions import Agent
+from card_envs.engine.logbook import Logbook
 from card_envs.engine.options import Rules
 from card_envs.engine.registry import GameRef
 from card_envs.engine.room import OUTSIDE, Room

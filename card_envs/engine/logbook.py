@@ -1,4 +1,4 @@
-"""The decisions made in a room, for environments that show a game's last move or its history."""
+"""The decisions made in a room, for records, histories and pictures of the last move."""
 
 from card_envs.engine.room import Room
 from card_envs.engine.table import Table
