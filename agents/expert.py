@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from card_envs.agents.belief import Belief, learn_belief
+from card_envs.agents.evaluator import Evaluator
 from card_envs.agents.network import Floats
 from card_envs.agents.neural import NetworkAgent
 from card_envs.agents.sampling import probabilities, sample
@@ -28,16 +29,20 @@ VERSION = 1
 """Any change to how it plays raises this."""
 
 DEFAULT_ROLLOUTS, MAX_ROLLOUTS = 500, 100_000
-HORIZON = 4  # choices that the network makes before its value is asked
 UNLIKELY = 0.002  # the policy's actions up to this probability are not tried
-CANDIDATES = 3  # worlds drawn evenly, for each one that is then picked by its weight
-ROUNDS = 2  # after each, actions that trail by CLEAR standard errors drop out
-CLEAR = 2.0
+# A finer search deserves a finer belief. It learns from so many looks for each rollout, in bounds.
+LOOKS_A_ROLLOUT, FEWEST_LOOKS, MOST_LOOKS = 3, 300, 6000
+CANDIDATES = 5  # worlds drawn evenly, for each other seat and each world that is then picked
+EFFECTIVE = 1 / 3  # weights are flattened until they are worth this share of the picked worlds
+ROUNDS = 1 / 8, 1 / 8, 1 / 4, 1 / 2  # shares of the rollouts
+# After a round an action stays in the race if, CLEAR standard errors up, it would lead by more than
+# SLACK / sqrt(rollouts). A smaller lead is not worth the rollouts that it takes to find.
+CLEAR, SLACK = 1.0, 0.1
 # Before any rollout, an action's lead is taken to be TEMPERATURE times its lead in log-probability,
 # give or take DOUBT. Both are shares of the win.
-TEMPERATURE, DOUBT = 0.01, 0.025
+TEMPERATURE, DOUBT = 0.005, 0.02
 PATIENCE = 64  # moves that may go round in a circle before it stops searching
-_ROLLOUTS_AT_ONCE = 4096  # more would not fit in the processor's caches
+_ROLLOUTS_AT_ONCE = 8192  # more would not fit in the processor's caches
 
 _Doubles = NDArray[np.float64]
 
@@ -52,6 +57,7 @@ class ExpertAgent:
     ) -> None:
         self._rollouts = whole_number("The rollouts of an expert", rollouts, 1, MAX_ROLLOUTS)
         self._policy, self._infers, self.fingerprint = policy, infers, policy.digest()
+        self._network = Evaluator(policy.network)
         self.name = f"expert-v{VERSION}:{self._rollouts}@{policy.name}"
 
     def act(self, decisions: Decisions) -> Numbers:
@@ -76,7 +82,7 @@ class ExpertAgent:
 
     def _values(self, decisions: Decisions, tried: Flags, rollouts: int) -> Floats:
         shares = np.full(tried.shape, np.nan, np.float32)
-        for rows in self._in_chunks(np.arange(len(tried))):
+        for rows in _in_chunks(np.arange(len(tried)), rollouts):
             found = self._try(decisions, rows, tried[rows], rollouts, 0)
             shares[rows] = [each.mean(axis=0) for each in found]
         return as_returns(shares, decisions)
@@ -84,19 +90,17 @@ class ExpertAgent:
     def _search(self, decisions: Decisions, prior: Floats, tried: Flags) -> Numbers:
         actions: Numbers = prior.argmax(axis=1)
         results: dict[int, _Doubles] = {}
-        for turn in range(ROUNDS):
-            for rows in self._in_chunks(np.flatnonzero(tried.sum(axis=1) > 1)):
-                found = self._try(decisions, rows, tried[rows], self._rollouts // ROUNDS, turn)
+        slack = SLACK / self._rollouts**0.5
+        for turn, part in enumerate(ROUNDS):
+            rollouts = int(self._rollouts * part)
+            for rows in _in_chunks(np.flatnonzero(tried.sum(axis=1) > 1), rollouts):
+                found = self._try(decisions, rows, tried[rows], rollouts, turn)
                 for row, shares in zip(rows.tolist(), found, strict=True):
                     shares = np.concatenate([results[row], shares]) if turn else shares
                     racing, results[row] = np.flatnonzero(tried[row]), shares
-                    best, behind = _weigh(shares[:, racing], np.log(prior[row, racing]))
+                    best, behind = _weigh(shares[:, racing], np.log(prior[row, racing]), slack)
                     actions[row], tried[row, racing[behind]] = racing[best], False
         return actions
-
-    def _in_chunks(self, rows: Numbers) -> list[Numbers]:
-        size = max(1, _ROLLOUTS_AT_ONCE // self._rollouts)
-        return [rows[start : start + size] for start in range(0, len(rows), size)]
 
     def _try(
         self, decisions: Decisions, rows: Numbers, tried: Flags, rollouts: int, turn: int
@@ -107,44 +111,53 @@ class ExpertAgent:
         which, actions = np.nonzero(tried.repeat(counts, axis=0))
         shares = np.full((len(worlds), tried.shape[1]), np.nan)
         shares[which, actions] = roll_out(
-            self._policy.network, decisions.source, picked(worlds, which), actions.copy(), HORIZON
+            self._network, decisions.source, picked(worlds, which), actions.copy()
         )
         return np.split(shares, counts.cumsum()[:-1])
 
     def _worlds(self, decisions: Decisions, rows: Numbers, counts: Numbers, turn: int) -> States:
         """So many worlds for each row, by sampling importance resampling."""
-        drawn, chosen, start = CANDIDATES if self._infers else 1, [], 0
+        players = decisions.source.states["players"][decisions.tables[rows]].astype(np.int64)
+        sizes = counts * CANDIDATES * (players - 1) if self._infers else counts
         keys = mix_many(np.asarray(decisions.seeds, np.int64)[rows] & (SEEDS - 1), turn)
-        sizes = drawn * counts
         seeds = np.concatenate(
             [mix_many(*each) for each in zip(keys, map(np.arange, sizes), strict=True)]
         )
         worlds = resampled(decisions, rows.repeat(sizes), seeds)
         if not self._infers:
             return worlds
-        variants = decisions.source.variants
+        variants, chosen, start = decisions.source.variants, [], 0
         for table, count, size in zip(decisions.tables[rows], counts, sizes, strict=True):
             belief = self._belief(variants[table % len(variants)])
-            ends = _tempered(belief.log_weights(worlds[start : start + size]), count / 3).cumsum()
+            logs = belief.log_weights(worlds[start : start + size])
+            ends = _tempered(logs, EFFECTIVE * count).cumsum()
             chosen.append(start + ends.searchsorted((np.arange(count) + 0.5) * ends[-1] / count))
             start += size
         worlds = picked(worlds, np.concatenate(chosen))
-        worlds["seed"] = mix_many(seeds[::drawn], 1)  # a world that is picked twice gets new luck
+        # A world that is picked twice gets new luck.
+        places = np.concatenate([np.arange(count) for count in counts])
+        worlds["seed"] = mix_many(worlds["seed"], places)
         return worlds
 
     def _belief(self, rules: Rules) -> Belief:
         options = tuple(
             (k, v) for k, v in rules.items() if k != "max_steps" and type(v) is not list
         )
-        kept = _kept(self.fingerprint, options)
+        looks = min(max(LOOKS_A_ROLLOUT * self._rollouts, FEWEST_LOOKS), MOST_LOOKS)
+        kept = _kept(self.fingerprint, options, looks)
         if not kept:
             game = find_game(self._policy.network.game)
-            kept.append(learn_belief(self._policy.network, game.rules(dict(options))))
+            kept.append(learn_belief(self._network, game.rules(dict(options)), looks))
         return kept[0]
 
 
+def _in_chunks(rows: Numbers, rollouts: int) -> list[Numbers]:
+    size = max(1, _ROLLOUTS_AT_ONCE // max(1, rollouts))
+    return [rows[start : start + size] for start in range(0, len(rows), size)]
+
+
 @lru_cache(64)
-def _kept(weights: str, options: tuple[tuple[str, int], ...]) -> list[Belief]:
+def _kept(weights: str, options: tuple[tuple[str, int], ...], looks: int) -> list[Belief]:
     """A place for a belief that outlives the agent, which a worker unpickles anew for each job."""
     return []
 
@@ -169,8 +182,8 @@ def _tempered(logs: Floats, least: float) -> _Doubles:
     return weights
 
 
-def _weigh(shares: _Doubles, log_prior: Floats) -> tuple[int, Flags]:
-    """From shares of (worlds, actions): the action to take, and those that clearly trail it."""
+def _weigh(shares: _Doubles, log_prior: Floats, slack: float) -> tuple[int, Flags]:
+    """From shares of (worlds, actions): the action to take, and those that are out of the race."""
     favourite = log_prior.argmax()
     leads = shares - shares[:, favourite, None]
     # One world's worth of doubt is added, or two that happen to agree would count as certainty.
@@ -179,6 +192,7 @@ def _weigh(shares: _Doubles, log_prior: Floats) -> tuple[int, Flags]:
     expected = TEMPERATURE * (log_prior - log_prior[favourite])
     scores = expected + trust * (leads.mean(axis=0) - expected)
     best = int(scores.argmax())
-    return best, scores < scores[best] - CLEAR * np.sqrt(
-        trust * variances + trust[best] * variances[best]
-    )
+    errors = np.sqrt(trust * variances + trust[best] * variances[best])
+    behind = scores + CLEAR * errors < scores[best] + slack
+    behind[best] = False
+    return best, behind

@@ -51,7 +51,7 @@ class NetworkAgent:
         """It follows `network`, which a trainer may replace."""
         network, fused = self.network, self._kept
         if fused is None or fused.network is not network:
-            suited = isinstance(network, Network) and FusedNetwork.suits(network)
+            suited = isinstance(network, Network) and FusedNetwork.suits(network, network.policy)
             self._kept = fused = FusedNetwork(cast(Network, network)) if suited else None
         return fused
 

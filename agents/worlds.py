@@ -1,28 +1,19 @@
 """Worlds that a seat can't tell from the real one, and what a network makes of them."""
 
-from typing import Protocol
-
 import numpy as np
 from numpy.typing import NDArray
 
+from card_envs.agents.evaluator import Evaluator
 from card_envs.agents.network import Floats
-from card_envs.agents.sampling import Order, sample
 from card_envs.core.chance import mix_many
 from card_envs.engine.agent_batch import AgentBatch
 from card_envs.engine.decisions import Decisions, Source
 from card_envs.engine.game import States
 from card_envs.engine.tables import Numbers
 
-
-class ActorCritic(Protocol):
-    """A network, whatever runs it. `Network` says what its members mean."""
-
-    @property
-    def game(self) -> str: ...
-
-    def logits(self, observations: NDArray[np.int8]) -> tuple[Floats, Order]: ...
-
-    def values(self, observations: NDArray[np.int8]) -> Floats: ...
+# A rollout's result is the mean of the values at these of the seat's next choices. An early one
+# repeats the network's own errors, and a late one is noisy.
+_FIRST_VALUED, _LAST_VALUED = 2, 5
 
 
 def as_bytes(states: States) -> NDArray[np.uint8]:
@@ -42,36 +33,41 @@ def resampled(decisions: Decisions, rows: Numbers, seeds: Numbers) -> States:
     return worlds
 
 
-def roll_out(
-    network: ActorCritic, source: Source, worlds: States, actions: Numbers, horizon: int
-) -> Floats:
+def roll_out(network: Evaluator, source: Source, worlds: States, actions: Numbers) -> Floats:
     """The share of the win that the seat to move can expect in each world after an action.
 
-    The network plays all seats for `horizon` choices, and on until that seat has one again. Only
-    there has its value been trained. Copies of a world get the same luck.
+    The network plays all seats. Its value is asked at that seat's next choices, where alone it has
+    been trained. Copies of a world get the same luck.
     """
     batch = AgentBatch(source.ref, source.variants, len(worlds), [], skip_forced=True)
     batch.source.log.switch_off()
     as_bytes(batch.states)[:] = as_bytes(worlds)
     seats, luck = worlds["seat"].copy(), worlds["seed"].copy()
-    shares, rows, choices = np.zeros(len(worlds), np.float32), np.arange(len(worlds)), 0
+    totals, met = np.zeros(len(worlds), np.float32), np.zeros(len(worlds), np.int64)
+    rows, choices = np.arange(len(worlds)), 0
     while len(rows):
         batch.play(rows, actions)
         rows = rows[~batch.over()[rows]]
         waiting = batch.decisions(rows)
-        observations, masks = waiting.observations, waiting.masks
-        if choices >= horizon and (back := waiting.seats == seats[rows]).any():
-            shares[rows[back]] = network.values(observations[back]).clip(0, 1)
-            rows, observations, masks = rows[~back], observations[~back], masks[~back]
+        observations, masks, own = waiting.observations, waiting.masks, waiting.seats == seats[rows]
+        met[rows] += own
+        if len(asked := np.flatnonzero(own & (met[rows] >= _FIRST_VALUED))):
+            totals[rows[asked]] += network.values(observations.take(asked, axis=0)).clip(0, 1)
+        if len(on := np.flatnonzero(met[rows] < _LAST_VALUED)) < len(rows):
+            rows, observations, masks = (a.take(on, axis=0) for a in (rows, observations, masks))
         if len(rows):
             choices += 1
-            actions = sample(*network.logits(observations), masks, mix_many(luck[rows], choices))[0]
-    winners = batch.states["winners"]
-    won = np.flatnonzero(winners >> seats & 1)
-    shares[won] = 1 / np.bitwise_count(winners[won])
-    cut = batch.over() & (winners == 0)
-    shares[cut] = 1 / worlds["players"][cut]  # the share that amounts to a return of 0
-    return shares
+            actions = network.choose(observations, masks, mix_many(luck[rows], choices))
+    valued = _LAST_VALUED - _FIRST_VALUED + 1
+    totals += np.minimum(_LAST_VALUED - met, valued) * _outcomes(batch.states, seats)
+    return totals / np.float32(valued)
+
+
+def _outcomes(states: States, seats: Numbers) -> Floats:
+    """Each seat's share of the win. With no winner, it is the one that amounts to a return of 0."""
+    everyone = (1 << states["players"].astype(np.int64)) - 1
+    winners = np.where(states["winners"], states["winners"], everyone)
+    return np.asarray((winners >> seats & 1) / np.bitwise_count(winners), np.float32)
 
 
 def as_returns(shares: Floats, decisions: Decisions) -> Floats:

@@ -7,6 +7,7 @@ import pytest
 
 from card_envs import Table
 from card_envs.agents import Decisions, belief, choose, expert, load_agent
+from card_envs.agents.evaluator import Evaluator
 from card_envs.agents.worlds import resampled
 from card_envs.training.evaluate import evaluate
 from tests.cases import Case, moments
@@ -17,7 +18,11 @@ GAME, SAMPLES = "jack_change_it", Path(__file__).parents[1] / "samples"
 @pytest.fixture(autouse=True)
 def brief_inference(monkeypatch, request):
     if not request.node.get_closest_marker("integration"):
-        monkeypatch.setattr(belief, "_LOOKS", 20)
+        monkeypatch.setattr(expert, "MOST_LOOKS", 20)
+
+
+def learnt(game, rules, looks):
+    return belief.learn_belief(Evaluator(load_agent("ppo", game).network), rules, looks)
 
 
 @pytest.mark.parametrize("game", [GAME, "traffic", "truckin", "trading_poker"])
@@ -56,7 +61,7 @@ def test_it_leaves_a_circle_of_passes_that_search_would_keep_up(monkeypatch):
     ]
     position = {"game": "traffic", "hands": hands, "flow": ["3H"], "direction_pile": ["8"]}
     table, agent = Table.from_position(position), load_agent("expert:2", "traffic")
-    monkeypatch.setattr(expert, "_weigh", lambda _, prior: (len(prior) - 1, prior < 0))
+    monkeypatch.setattr(expert, "_weigh", lambda _, prior, slack: (len(prior) - 1, prior < 0))
     for passes in range(expert.PATIENCE + 1):
         if passes >= expert.PATIENCE - 2:
             chosen = {table.action_names[choose(agent, table, seed)] for seed in range(30)}
@@ -64,8 +69,7 @@ def test_it_leaves_a_circle_of_passes_that_search_would_keep_up(monkeypatch):
         table.play("pass")
 
 
-def test_a_seat_that_drew_on_a_suit_is_believed_to_hold_little_of_it(monkeypatch):
-    monkeypatch.undo()
+def test_a_seat_that_drew_on_a_suit_is_believed_to_hold_little_of_it():
     hands = [["9H", "4H", "4C", "6S"], ["3C", "5D", "KS", "10C"]]
     table = Table.from_position({"game": GAME, "hands": hands, "discards": ["7H"], "stock": ["6D"]})
     table.play("play 9H")
@@ -73,9 +77,7 @@ def test_a_seat_that_drew_on_a_suit_is_believed_to_hold_little_of_it(monkeypatch
     assert table.seat == 0
     decisions, rules = Decisions.at(table), table.rules
     worlds = resampled(decisions, np.zeros(2000, np.int64), np.arange(2000))
-    weights = np.exp(
-        belief.learn_belief(load_agent("ppo", GAME).network, rules).log_weights(worlds)
-    )
+    weights = np.exp(learnt(GAME, rules, 300).log_weights(worlds))
     hearts = np.array([sum(c[-1] == "H" for c in table.definition.hands(w)[1]) for w in worlds])
     assert np.average(hearts, weights=weights) < 0.6 * hearts.mean()
 
@@ -83,7 +85,7 @@ def test_a_seat_that_drew_on_a_suit_is_believed_to_hold_little_of_it(monkeypatch
 def test_it_searches_on_an_onnx_file_without_pytorch():
     script = (
         "import sys; sys.modules['torch'] = None\n"
-        "from card_envs.agents import belief; belief._LOOKS = 2\n"
+        "from card_envs.agents import expert; expert.MOST_LOOKS = 2\n"
         "from card_envs.training.evaluate import evaluate\n"
         f"print(evaluate({GAME!r}, 'expert:8@network-1.onnx', games=2, players=2).agent)"
     )
