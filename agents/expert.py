@@ -48,7 +48,7 @@ _Doubles = NDArray[np.float64]
 
 
 class ExpertAgent:
-    """Makes up to `rollouts` for a decision. Without `infers`, all worlds are as likely."""
+    """Has `rollouts` to spend on a decision. Without `infers`, all worlds are as likely."""
 
     batch_games = 64  # small jobs share out evenly among workers
 

@@ -82,6 +82,18 @@ def test_a_seat_that_drew_on_a_suit_is_believed_to_hold_little_of_it():
     assert np.average(hearts, weights=weights) < 0.6 * hearts.mean()
 
 
+def test_a_private_memory_that_resampling_wipes_tells_the_belief_nothing():
+    game = "trading_poker"
+    table, agent = Table(game, seed=0), load_agent("ppo", game)
+    while not Decisions.at(table).source.states["given"][0, table.seat - 1].any():
+        table.play(choose(agent, table, 0))
+    real = Decisions.at(table).source.states.copy()
+    wiped = real.copy()
+    wiped["given"] = 0
+    weigh = learnt(game, table.rules, 100).log_weights
+    assert weigh(real) == weigh(wiped) != 0
+
+
 def test_it_searches_on_an_onnx_file_without_pytorch():
     script = (
         "import sys; sys.modules['torch'] = None\n"
