@@ -54,7 +54,8 @@ def roll_out(network: Evaluator, source: Source, worlds: States, actions: Number
         if len(asked := np.flatnonzero(own & (met[rows] >= _FIRST_VALUED))):
             totals[rows[asked]] += network.values(observations.take(asked, axis=0)).clip(0, 1)
         if len(on := np.flatnonzero(met[rows] < _LAST_VALUED)) < len(rows):
-            rows, observations, masks = (a.take(on, axis=0) for a in (rows, observations, masks))
+            rows = rows[on]
+            observations, masks = observations.take(on, axis=0), masks.take(on, axis=0)
         if len(rows):
             choices += 1
             actions = network.choose(observations, masks, mix_many(luck[rows], choices))
