@@ -54,6 +54,14 @@ def test_it_overrules_a_poor_network_where_the_evidence_is_clear():
     assert (chances[wins], value) == (1, 1)
 
 
+def test_without_inference_it_learns_no_belief_and_still_finds_the_win(monkeypatch):
+    monkeypatch.delattr(expert.ExpertAgent, "_belief")
+    position = {"game": GAME, "hands": [["8H", "3H"], ["3D"]], "discards": ["7H"]}
+    table, network = Table.from_position(position), load_agent(str(SAMPLES / "run-1"), GAME)
+    agent = expert.ExpertAgent(network, 200, infers=False)
+    assert {table.action_names[choose(agent, table, seed)] for seed in range(12)} == {"play 8H"}
+
+
 def test_it_leaves_a_circle_of_passes_that_search_would_keep_up(monkeypatch):
     hands = [
         ["5D", "6D", "9D", "8H", "9H", "8S", "9S"],
