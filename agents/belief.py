@@ -13,6 +13,7 @@ from itertools import count, islice
 import numpy as np
 from numpy.typing import NDArray
 
+from card_envs.agents.blas import one_blas_thread
 from card_envs.agents.canonicalizer import Canonicalizer
 from card_envs.agents.evaluator import Evaluator
 from card_envs.agents.network import Floats, Network
@@ -50,6 +51,7 @@ def _seen_by_other(game: Game, states: States, places: Numbers | int) -> NDArray
     return seen
 
 
+@one_blas_thread()
 def learn_belief(network: Evaluator, rules: Rules, looks: int) -> Belief:
     """From so many looks at a batch of tables, some milliseconds each. It is the same each time."""
     random, game = np.random.default_rng(0), find_game(network.network.game)

@@ -21,7 +21,6 @@ _NEEDS = (
     "matplotlib",
     "psutil",
     "scipy",
-    "threadpoolctl",
     "tomli_w",
 )
 

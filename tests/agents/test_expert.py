@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
 from card_envs import Table
 from card_envs.agents import Decisions, belief, choose, expert, load_agent
@@ -100,6 +101,15 @@ def test_a_private_memory_that_resampling_wipes_tells_the_belief_nothing():
     wiped["given"] = 0
     weigh = learnt(game, table.rules, 100).log_weights
     assert weigh(real) == weigh(wiped) != 0
+
+
+def test_its_belief_is_the_same_in_a_worker_as_in_a_process_with_more_threads():
+    table, found = Table("truckin", seed=0, players=2), []
+    worlds = resampled(Decisions.at(table), np.zeros(50, np.int64), np.arange(50))
+    for threads in 1, 2:
+        with threadpool_limits(threads, "blas"):
+            found.append(learnt("truckin", table.rules, 20).log_weights(worlds))
+    np.testing.assert_array_equal(*found)
 
 
 def test_it_searches_on_an_onnx_file_without_pytorch():

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from card_envs.agents import AgentLike, load_agent
+from card_envs.agents.blas import one_blas_thread
 from card_envs.agents.heuristic import HeuristicAgent
 from card_envs.agents.neural import NetworkAgent
 from card_envs.agents.uniform import RandomAgent
@@ -122,7 +123,8 @@ class Match:
             tables.source.log.switch_off()
         before, failure = [_counts(agent) for agent in self.agents], None
         try:
-            tables.run()
+            with one_blas_thread():
+                tables.run()
         except AgentError as error:
             failure = error
         counts = [

@@ -5,7 +5,9 @@ import tempfile
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
+from card_envs.agents import load_agent
 from card_envs.extras import MissingExtra
 from card_envs.training.compare import compare
 from card_envs.training.evaluate import Stopped, evaluate
@@ -28,6 +30,23 @@ def test_workers_change_nothing_even_for_an_outside_game_and_a_lambda(fifth_game
         return result, file.read_bytes()
 
     assert play("one") == play("two", workers=2)
+
+
+def test_a_network_rounds_as_in_a_worker_however_many_threads_this_process_has():
+    ppo = load_agent("ppo", GAME)
+
+    class Noting:
+        logits = b""
+
+        def act(self, decisions):
+            self.logits += ppo.network.logits(decisions.observations)[0].tobytes()
+            return ppo.act(decisions)
+
+    one, two = Noting(), Noting()
+    for threads, agent in (1, one), (2, two):
+        with threadpool_limits(threads, "blas"):
+            evaluate(GAME, agent, "random", 400, players=2)
+    assert one.logits == two.logits != b""
 
 
 def test_an_agent_that_cannot_be_sent_is_named():

@@ -1,0 +1,17 @@
+"""Matrix products that round the same way in every process."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+
+import numpy  # noqa: F401  # loads the BLAS that the controller has to find
+from threadpoolctl import ThreadpoolController
+
+_controller = cache(ThreadpoolController)  # its search for libraries takes milliseconds
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """How BLAS rounds depends on its number of threads, and a worker has only one."""
+    with _controller().limit(limits=1, user_api="blas"):
+        yield
