@@ -4,11 +4,13 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from card_envs.agents import expert, search, styles
-from card_envs.agents.heuristic import HeuristicAgent
-from card_envs.agents.neural import NetworkAgent
-from card_envs.agents.uniform import RandomAgent
-from card_envs.agents.weights import load_weights
+from card_envs.agents.expert import agent as expert
+from card_envs.agents.heuristics import styles
+from card_envs.agents.heuristics.agent import HeuristicAgent
+from card_envs.agents.networks.agent import NetworkAgent
+from card_envs.agents.networks.weights import load_weights
+from card_envs.agents.search import agent as search
+from card_envs.agents.simple.random import RandomAgent
 from card_envs.engine.checks import shown
 from card_envs.engine.decisions import Agent, name_of
 

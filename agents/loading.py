@@ -7,19 +7,19 @@ from pathlib import Path
 from typing import Any, Protocol, SupportsIndex
 
 from card_envs.agents.baselines import NAMES, baseline
-from card_envs.agents.function import FunctionAgent
-from card_envs.agents.importing import import_named
-from card_envs.agents.network import Network
-from card_envs.agents.neural import NetworkAgent
-from card_envs.agents.onnx_network import OnnxNetwork
-from card_envs.agents.sb3_model import ModelAgent, is_model
-from card_envs.agents.weights import load_weights
+from card_envs.agents.networks.agent import NetworkAgent
+from card_envs.agents.networks.numpy_network import Network
+from card_envs.agents.networks.onnx_network import OnnxNetwork
+from card_envs.agents.networks.sb3_model import ModelAgent, is_model
+from card_envs.agents.networks.weights import load_weights
+from card_envs.agents.simple.function import FunctionAgent
 from card_envs.engine.agent_batch import ask
 from card_envs.engine.checks import shown, unknown
 from card_envs.engine.decisions import Agent, Decisions, name_of
 from card_envs.engine.registry import find_game
 from card_envs.engine.table import Table
-from card_envs.files import user_path
+from card_envs.system.files import user_path
+from card_envs.system.importing import import_named
 
 
 class _Model(Protocol):

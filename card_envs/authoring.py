@@ -3,7 +3,7 @@
 from card_envs.core import piles
 from card_envs.core.bits import count, first, has, lowest, members, write_bits
 from card_envs.core.chance import below, one_of
-from card_envs.core.jit import compiled
+from card_envs.core.compiler.jit import compiled
 from card_envs.core.layout import Layout, Segment
 from card_envs.core.seating import redeal_unseen
 from card_envs.core.state import (

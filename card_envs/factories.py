@@ -16,7 +16,7 @@ from card_envs.adapters.learners import Learners
 from card_envs.adapters.single import LearnerEnv
 from card_envs.adapters.vector import LearnerVectorEnv
 from card_envs.engine import registry
-from card_envs.extras import require_extra
+from card_envs.system.extras import require_extra
 
 if TYPE_CHECKING:
     from collections.abc import Sequence

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from card_envs.engine.checks import flag
+from card_envs.engine.game_batch import GameBatch, Numbers
 from card_envs.engine.moves import Events, checked_length
-from card_envs.engine.source import Numbers, Source
 
 
 class OnRequest:
@@ -32,13 +32,13 @@ class Request:
     def checked(cls, events: object, hands: object, state: object) -> "Request":
         return cls(checked_length(events, "events", 0), flag("hands", hands), flag("state", state))
 
-    def arrays(self, source: Source, seats: Numbers) -> dict[str, NDArray[Any]]:
+    def arrays(self, games: GameBatch, seats: Numbers) -> dict[str, NDArray[Any]]:
         """For the decision that waits at each table."""
         arrays: dict[str, NDArray[Any]] = {}
         if self.events:
-            arrays["events"] = source.events(np.arange(len(seats)), seats, self.events)
+            arrays["events"] = games.events(np.arange(len(seats)), seats, self.events)
         if self.hands:
-            arrays["hands"] = source.hands()
+            arrays["hands"] = games.hands()
         if self.state:
-            arrays["state"] = source.state()
+            arrays["state"] = games.state()
         return arrays

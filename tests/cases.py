@@ -9,7 +9,7 @@ import pytest
 import card_envs
 from card_envs import Table
 from card_envs.agents import choose, load_agent
-from card_envs.agents.heuristic import find_heuristic
+from card_envs.agents.heuristics.agent import find_heuristic
 from card_envs.engine.registry import find_game
 from tests import fifth_game
 

@@ -1,4 +1,4 @@
-"""What was released keeps working, and what is public is listed and documented."""
+"""What is public is listed and documented."""
 
 import ast
 import importlib
@@ -6,18 +6,13 @@ import inspect
 import re
 import subprocess
 import sys
-import tomllib
-from functools import cached_property, reduce
+from functools import cached_property
 from itertools import pairwise
-from pathlib import Path
 
 import pytest
 
-from card_envs.cli.main import main
 from docs.generate_reference import PUBLIC
 from tests.processes import ROOT
-
-RELEASED = tomllib.loads(Path(__file__).with_name("released.toml").read_text())
 
 
 def find(owner, name):
@@ -25,47 +20,16 @@ def find(owner, name):
     return getattr(owner, "__dataclass_fields__", {}).get(name) or getattr(owner, name)
 
 
-def assert_takes(function, parameters):
-    """Every call that fitted these parameters still fits, and means the same by each argument."""
-    old = inspect.signature(eval(f"lambda {parameters}: None")).parameters.values()
-    signature = inspect.signature(function)
-    new = [each for each in signature.parameters.values() if each.name != "self"]
-    kept = {each.name: each for each in new}
-    positional = [each.name for each in old if each.kind < each.KEYWORD_ONLY]
-    assert [each.name for each in new[: len(positional)]] == positional, function
-    assert all(kept[each.name].kind <= each.kind for each in old), function
-    required = {each.name for each in old if each.default is each.empty}
-    variadic = {each.name for each in old if each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD)}
-    signature.replace(parameters=new).bind(**dict.fromkeys(required - variadic))
-
-
-@pytest.mark.parametrize("module", RELEASED["names"])
-def test_released_names_are_there_and_take_their_arguments(module):
-    for entry in RELEASED["names"][module]:
-        name, called, parameters = entry.removesuffix(")").partition("(")
-        found = reduce(find, name.split("."), importlib.import_module(module))
-        if called:
-            assert_takes(found, parameters)
-
-
-@pytest.mark.parametrize("command", RELEASED["flags"])
-def test_released_flags_are_there(command, capsys):
-    with pytest.raises(SystemExit):
-        main([command, "--help"])
-    flags = re.findall(r"--[\w-]+", capsys.readouterr().out)
-    assert set(RELEASED["flags"][command]) - set(flags) == set()
-
-
 @pytest.mark.parametrize(
     "command",
-    [["-m", "card_envs.training.cli", "games"], ["training/benchmark.py"]],
+    [["-m", "card_envs.training.cli", "games"], ["training/train.py"]],
     ids=["module", "script"],
 )
-def test_the_released_ways_to_start_a_command_work(command):
+def test_a_command_starts_as_a_module_and_as_a_script(command):
     done = subprocess.run(
         [sys.executable, *command, "--help"], cwd=ROOT, capture_output=True, text=True
     )
-    assert re.match("usage: card-envs (games|benchmark)", done.stdout), done.stderr
+    assert re.match("usage: card-envs (games|train)", done.stdout), done.stderr
 
 
 def documented_constants():

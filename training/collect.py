@@ -11,9 +11,9 @@ import numpy as np
 from card_envs.agents import AgentLike
 from card_envs.engine.checks import checked_seed, whole_number
 from card_envs.engine.registry import GameRef
-from card_envs.files import user_path
 from card_envs.records.parquet import parquet_rows
 from card_envs.records.recording import json_lines, new_file
+from card_envs.system.files import user_path
 from card_envs.text.plain import printable
 from card_envs.training.evaluation.matches import MAX_GAMES, Match, Stopped, against_field, entrants
 from card_envs.training.parallel.workers import Workers

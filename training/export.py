@@ -5,8 +5,8 @@ import os
 from card_envs.agents import AgentLike
 from card_envs.agents.loading import load_network
 from card_envs.engine.checks import shown
-from card_envs.extras import require_extra
-from card_envs.files import user_path, write_atomically
+from card_envs.system.extras import require_extra
+from card_envs.system.files import user_path, write_atomically
 
 __all__ = ["export"]
 

@@ -12,8 +12,8 @@ import numpy as np
 
 from card_envs.engine.checks import choice, shown
 from card_envs.engine.registry import find_game
-from card_envs.extras import require_extra
-from card_envs.files import user_path, write_atomically
+from card_envs.system.extras import require_extra
+from card_envs.system.files import user_path, write_atomically
 from card_envs.training.evaluation.intervals import student_interval
 from card_envs.training.suite import tables
 from card_envs.training.suite.protocol import MAIN

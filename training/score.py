@@ -11,14 +11,14 @@ import numpy as np
 
 import card_envs
 from card_envs.agents import Agent, AgentLike, load_agent
-from card_envs.agents.expert import ExpertAgent
-from card_envs.agents.search import SearchAgent
+from card_envs.agents.expert.agent import ExpertAgent
+from card_envs.agents.search.agent import SearchAgent
 from card_envs.agents.text import TextAgent
 from card_envs.core.chance import mix
 from card_envs.engine.checks import checked_seed, choice
 from card_envs.engine.decisions import AgentError, name_of
 from card_envs.engine.registry import GameRef, find_game
-from card_envs.files import claim_folder, discard, user_path
+from card_envs.system.files import claim_folder, discard, user_path
 from card_envs.training.evaluation.identity import as_it_began, fingerprint, identity
 from card_envs.training.evaluation.journal import Journal, stored_header
 from card_envs.training.evaluation.matches import Match, Played, Stopped, against_field, entrants

@@ -13,11 +13,11 @@ from typing import Any, get_type_hints
 from bs4 import UnicodeDammit
 
 from card_envs.agents.loading import load_network
-from card_envs.agents.network import TEMPERATURES
+from card_envs.agents.networks.numpy_network import TEMPERATURES
 from card_envs.engine.checks import choice, unknown, whole_number
 from card_envs.engine.options import MAX_STEPS, Rules
 from card_envs.engine.registry import find_game
-from card_envs.files import user_path
+from card_envs.system.files import user_path
 from card_envs.training.converters import Converter
 
 __all__ = ["Settings"]

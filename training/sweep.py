@@ -17,8 +17,8 @@ import numpy as np
 import card_envs
 from card_envs.engine.checks import shown, whole_number
 from card_envs.engine.registry import GameRef
-from card_envs.extras import require_extra
-from card_envs.files import claim_folder, side_file, user_path, write_atomically
+from card_envs.system.extras import require_extra
+from card_envs.system.files import claim_folder, side_file, user_path, write_atomically
 from card_envs.text.plain import printable
 from card_envs.training.evaluation.intervals import student_interval
 from card_envs.training.evaluation.results import changed_rules, listed

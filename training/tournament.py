@@ -14,8 +14,8 @@ from card_envs.agents import Agent, AgentLike
 from card_envs.engine.checks import checked_seed
 from card_envs.engine.decisions import name_of
 from card_envs.engine.registry import GameRef, find_game
-from card_envs.extras import require_extra
-from card_envs.files import claim_folder, discard, side_file, user_path, write_atomically
+from card_envs.system.extras import require_extra
+from card_envs.system.files import claim_folder, discard, side_file, user_path, write_atomically
 from card_envs.training.evaluation.identity import as_it_began, fingerprint, identity
 from card_envs.training.evaluation.journal import Journal, Key, stored_header
 from card_envs.training.evaluation.matches import (

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from card_envs.agents import Agent
-from card_envs.extras import require_extra
-from card_envs.files import user_path
+from card_envs.system.extras import require_extra
+from card_envs.system.files import user_path
 from card_envs.training.evaluate import Evaluation
 from card_envs.training.settings import Settings
 

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from card_envs.adapters import shared
 from card_envs.adapters.learners import Learners
+from card_envs.engine.game_batch import GameBatch, Numbers
 from card_envs.engine.moves import Events, checked_length
-from card_envs.engine.source import Numbers, Source
 
 
 class BatchArrays:
@@ -17,10 +17,10 @@ class BatchArrays:
     _learners: Learners
     _masks: NDArray[np.int8] | None
 
-    def _dealt(self) -> Source:
+    def _dealt(self) -> GameBatch:
         if self._masks is None:
             raise shared.NeedsReset(shared.NEEDS_RESET)
-        return self._learners.batch.source
+        return self._learners.batch.games
 
     @property
     def seats(self) -> Numbers:

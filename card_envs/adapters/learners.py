@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from card_envs.adapters import shared
 from card_envs.core import streams
 from card_envs.core.chance import mix
-from card_envs.core.jit import kernel
+from card_envs.core.compiler.jit import kernel
 from card_envs.engine.agent_batch import OUTSIDE, AgentBatch, distinct_opponents
 from card_envs.engine.buffers import OwnsArrays
 from card_envs.engine.checks import IllegalMove, checked_seed, flag, integers, whole_number
@@ -68,7 +68,7 @@ class Learners(OwnsArrays):
         self.dtype = shared.observation_type(dtype)
         self.batch = AgentBatch(ref, variants, self.count, [], flag("skip_forced", skip_forced))
         self._load, self._named = load, list[Any]()
-        self._fields = np.full((1, self.batch.source.players - 1), OUTSIDE)
+        self._fields = np.full((1, self.batch.games.players - 1), OUTSIDE)
         """For each of the named opponents, the agent in each other seat. Row -1 has nobody."""
         self._admit(opponents)
         seating = {"seat": self._seat, "skip_forced": skip_forced, "on_illegal": on_illegal}
@@ -87,7 +87,7 @@ class Learners(OwnsArrays):
         """All of them, or none if one does not load."""
         batch, agents, fields = self.batch, self.batch.agents.copy(), []
         for entry in opponents:
-            distinct, field = distinct_opponents(entry, batch.source.players)
+            distinct, field = distinct_opponents(entry, batch.games.players)
             fields.append(len(agents) + field)
             agents += [self._load(each, batch.game.id) if self._load else each for each in distinct]
         batch.agents, self._named = agents, [*self._named, *opponents]
@@ -122,10 +122,10 @@ class Learners(OwnsArrays):
         """The position of each of these tables that has one. A misfit changes nothing."""
         each = () if positions is None else one_start_each(positions, self.count)
         starts = {row: start for row, start in enumerate(each) if where[row] and start is not None}
-        source = self.batch.source
-        cases = {(id(start), row % len(source.variants)): row for row, start in starts.items()}
+        games = self.batch.games
+        cases = {(id(start), row % len(games.variants)): row for row, start in starts.items()}
         for row in cases.values():
-            table_at(starts[row], self.batch.game, source.rules(row), 0)
+            table_at(starts[row], self.batch.game, games.rules(row), 0)
         return starts
 
     def reset(self, where: Flags, starts: dict[int, object] | None = None) -> None:
@@ -158,8 +158,8 @@ class Learners(OwnsArrays):
         batch.deal(self._seeds, where)
         for row, start in starts.items():
             if where[row]:
-                table = table_at(start, batch.game, batch.source.rules(row), int(self._seeds[row]))
-                batch.source.load(row, table)
+                table = table_at(start, batch.game, batch.games.rules(row), int(self._seeds[row]))
+                batch.games.load(row, table)
                 if self._seat is None:
                     wanted[row] = table.seat
         company = self._players, self._fields, self.opponents

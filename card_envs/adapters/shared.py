@@ -13,7 +13,7 @@ from gymnasium.error import ResetNeeded
 from card_envs.engine.checks import choice, shown
 from card_envs.engine.game import Game
 from card_envs.engine.table import Table
-from card_envs.extras import require_extra
+from card_envs.system.extras import require_extra
 
 if TYPE_CHECKING:
     from card_envs.drawing.window import Window

@@ -11,8 +11,8 @@ import card_envs
 from card_envs.agents import AgentError
 from card_envs.cli.output import command_output, complain
 from card_envs.engine.checks import unknown
-from card_envs.extras import MissingExtra
-from card_envs.stopping import Interrupted, stops_raise
+from card_envs.system.extras import MissingExtra
+from card_envs.system.signals import Interrupted, raise_on_signals
 
 _COMMANDS = {
     "games": "list the games and their options",
@@ -43,7 +43,7 @@ class _Parser(argparse.ArgumentParser):
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status. A user's mistake gets one line, and status 2."""
     try:
-        with stops_raise(), command_output():
+        with raise_on_signals(), command_output():
             _run(list(sys.argv[1:] if argv is None else argv))
     except BrokenPipeError:  # as under `| head`
         pass

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
-from card_envs.files import naming
+from card_envs.system.files import errors_with_path
 from card_envs.text.plain import printable
 
 
@@ -30,7 +30,7 @@ def command_output() -> Iterator[None]:
 def _flush() -> None:
     stopping = isinstance(sys.exception(), KeyboardInterrupt)
     try:
-        with naming("standard output"):
+        with errors_with_path("standard output"):
             sys.stdout.flush()
     except OSError:  # Python would complain again as it exits
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

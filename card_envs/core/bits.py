@@ -10,8 +10,17 @@ from llvmlite import ir
 from numba import int8, int64, types, void
 from numba.core import cgutils
 
-from card_envs.core.jit import compiled
-from card_envs.core.lowering import BYTE, WORD, call, has_feature, is_row, lowers, splat, stretch
+from card_envs.core.compiler.intrinsics import (
+    BYTE,
+    INT64,
+    call,
+    has_feature,
+    is_row,
+    lowers,
+    splat,
+    stretch,
+)
+from card_envs.core.compiler.jit import compiled
 
 _FLAGS, _OCTETS = ir.VectorType(ir.IntType(1), 64), ir.VectorType(BYTE, 64)
 _MASKED_BYTES, _UNALIGNED = "avx512bw", ir.IntType(32)(1)
@@ -84,7 +93,7 @@ def _nth(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     """Bit deposit moves bit `index` to where that member is, with no loop to mispredict."""
     if not has_feature(context, "bmi2"):
         return context.compile_internal(builder, nth, signature, args)
-    member = call(builder, "llvm.x86.bmi.pdep.64", WORD, builder.shl(WORD(1), args[1]), args[0])
+    member = call(builder, "llvm.x86.bmi.pdep.64", INT64, builder.shl(INT64(1), args[1]), args[0])
     return builder.cttz(member, cgutils.false_bit)
 
 
@@ -98,7 +107,7 @@ def _write(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     """Read as a vector of flags, each bit widens to a byte."""
     out, at, length, sets = args
     total = _OCTETS(None)
-    for bits in [sets] if sets.type == WORD else cgutils.unpack_tuple(builder, sets):
+    for bits in [sets] if sets.type == INT64 else cgutils.unpack_tuple(builder, sets):
         total = builder.add(total, builder.zext(builder.bitcast(bits, _FLAGS), _OCTETS))
     target = stretch(context, builder, signature.args[0], out, at, length)
     if has_feature(context, _MASKED_BYTES):
@@ -127,7 +136,7 @@ def _read(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         _copy_lanes(builder, buffer, source, length)
         lanes = builder.load(buffer)
     enough = builder.icmp_signed(">=", lanes, splat(builder, least, _OCTETS.count))
-    return builder.bitcast(builder.and_(enough, chosen), WORD)
+    return builder.bitcast(builder.and_(enough, chosen), INT64)
 
 
 def _as_lanes(builder: Any, pointer: Any) -> Any:
@@ -136,8 +145,8 @@ def _as_lanes(builder: Any, pointer: Any) -> Any:
 
 
 def _within_word(builder: Any, length: Any) -> Any:
-    most = call(builder, "llvm.smin.i64", WORD, length, WORD(_OCTETS.count))
-    return call(builder, "llvm.smax.i64", WORD, most, WORD(0))
+    most = call(builder, "llvm.smin.i64", INT64, length, INT64(_OCTETS.count))
+    return call(builder, "llvm.smax.i64", INT64, most, INT64(0))
 
 
 def _first_lanes(builder: Any, length: Any) -> Any:

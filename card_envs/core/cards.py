@@ -1,7 +1,7 @@
 """The French deck. Card `13 * suit + rank` runs from the ace of clubs to the king of spades."""
 
 from card_envs.core.bits import first
-from card_envs.core.jit import compiled
+from card_envs.core.compiler.jit import compiled
 
 SUITS = ("C", "D", "H", "S")
 SUIT_WORDS = ("clubs", "diamonds", "hearts", "spades")

@@ -11,8 +11,8 @@ from numba import int64
 
 from card_envs.core import streams
 from card_envs.core.bits import count, nth
-from card_envs.core.jit import compiled
-from card_envs.core.lowering import WORD, lowers
+from card_envs.core.compiler.intrinsics import INT64, lowers
+from card_envs.core.compiler.jit import compiled
 
 # The constants of SplitMix64 (Steele, Lea and Flood, 2014), with Stafford's mixing function.
 _GAMMA, _FIRST, _SECOND = 0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB
@@ -41,12 +41,12 @@ def mix_many(keys: Any, indices: Any) -> Any:
 @lowers(mix, lambda key, index: int64(int64, int64))
 def _mix(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     def folded(value: Any, shift: int) -> Any:
-        return builder.xor(value, builder.lshr(value, WORD(shift)))
+        return builder.xor(value, builder.lshr(value, INT64(shift)))
 
-    value = builder.add(args[0], builder.mul(builder.add(args[1], WORD(1)), WORD(_GAMMA)))
-    value = builder.mul(folded(value, 30), WORD(_FIRST))
-    value = builder.mul(folded(value, 27), WORD(_SECOND))
-    return builder.lshr(folded(value, 31), WORD(2))
+    value = builder.add(args[0], builder.mul(builder.add(args[1], INT64(1)), INT64(_GAMMA)))
+    value = builder.mul(folded(value, 30), INT64(_FIRST))
+    value = builder.mul(folded(value, 27), INT64(_SECOND))
+    return builder.lshr(folded(value, 31), INT64(2))
 
 
 @compiled

@@ -6,9 +6,9 @@ from typing import Any
 from card_envs.core import streams
 from card_envs.core.bits import write_bits
 from card_envs.core.chance import below, mix, reseed
-from card_envs.core.jit import arguments_apart, compiled
+from card_envs.core.compiler.jit import arguments_apart, compiled
 from card_envs.core.rows import clear_row
-from card_envs.core.state import WORD, State, is_legal, is_over
+from card_envs.core.state import WORD_BITS, State, is_legal, is_over
 
 Array = Any
 Kernel = Callable[..., Any]
@@ -43,7 +43,12 @@ def write_observation(state: State, seat: int, out: Array, size: int, observe: K
 def write_mask(state: State, seat: int, out: Array, size: int) -> None:
     for word in range(len(state["legal"])):
         actions = state["legal"][word] if seat == state["seat"] else 0
-        write_bits(out, word * WORD, min(WORD, size - word * WORD), actions)
+        write_bits(
+            out,
+            word * WORD_BITS,
+            min(WORD_BITS, size - word * WORD_BITS),
+            actions,
+        )
 
 
 @compiled

@@ -7,7 +7,7 @@ import numpy as np
 
 from card_envs.core.bits import lowest
 from card_envs.core.chance import below
-from card_envs.core.jit import compiled
+from card_envs.core.compiler.jit import compiled
 from card_envs.core.state import Field, State
 
 Pile = Any

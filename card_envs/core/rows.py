@@ -5,7 +5,7 @@ from typing import Any
 from numba import int8, int64, void
 from numba.core import cgutils
 
-from card_envs.core.lowering import is_row, lowers, stretch
+from card_envs.core.compiler.intrinsics import is_row, lowers, stretch
 
 
 def write_row(out: Any, at: int, row: Any) -> None:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from card_envs.core.bits import count
-from card_envs.core.jit import compiled
+from card_envs.core.compiler.jit import compiled
 from card_envs.core.layout import Segment
 from card_envs.core.piles import Pile, as_set, pop_set, shuffle_anew
 from card_envs.core.state import State, is_over, places_from

@@ -9,13 +9,13 @@ import numpy as np
 
 from card_envs.core.bits import count, first, has, nth
 from card_envs.core.chance import scaled
-from card_envs.core.jit import compiled
+from card_envs.core.compiler.jit import compiled
 
 State = Any
 """One game's NumPy record, read and written by field: `state["seat"]`."""
 Field = tuple[str, Any] | tuple[str, Any, tuple[int, ...]]
 
-WORD = 62  # legal actions in one integer; the bits above stay clear of the sign
+WORD_BITS = 62  # legal actions in one integer; the bits above stay clear of the sign
 
 
 def state_type(actions: int, *fields: Field) -> np.dtype[np.void]:
@@ -24,7 +24,7 @@ def state_type(actions: int, *fields: Field) -> np.dtype[np.void]:
     Give it a field for each option that affects play, named after the option.
     """
     shared: list[Field] = [
-        ("legal", np.int64, (-(-actions // WORD),)),  # all clear once the game is over
+        ("legal", np.int64, (-(-actions // WORD_BITS),)),  # all clear once the game is over
         ("seed", np.int64),
         ("picks", np.int64),
         ("seat", np.int64),
@@ -82,22 +82,22 @@ def final_return(state: State, seat: int) -> float:
 @compiled
 def allow(state: State, action: int) -> None:
     """Make an action legal for the seat to move."""
-    state["legal"][action // WORD] |= 1 << action % WORD
+    state["legal"][action // WORD_BITS] |= 1 << action % WORD_BITS
 
 
 @compiled
 def allow_all(state: State, start: int, offsets: int) -> None:
     """Allow action `start + k` for each k in a set of numbers below 62."""
-    word, shift = start // WORD, start % WORD
+    word, shift = start // WORD_BITS, start % WORD_BITS
     # The set may straddle two words: what fits goes in this one, and the rest opens the next.
-    state["legal"][word] |= (offsets & first(WORD - shift)) << shift
+    state["legal"][word] |= (offsets & first(WORD_BITS - shift)) << shift
     if word + 1 < len(state["legal"]):
-        state["legal"][word + 1] |= offsets >> (WORD - shift)
+        state["legal"][word + 1] |= offsets >> (WORD_BITS - shift)
 
 
 @compiled
 def is_legal(state: State, action: int) -> bool:
-    return has(state["legal"][action // WORD], action % WORD)
+    return has(state["legal"][action // WORD_BITS], action % WORD_BITS)
 
 
 @compiled
@@ -116,7 +116,7 @@ def nth_legal(state: State, index: int) -> int:
         here = count(legal[word])
         beyond = 1 if index >= here else 0  # arithmetic, as a branch would often be mispredicted
         word, index = word + beyond, index - here * beyond
-    return word * WORD + nth(legal[word], index) if legal[word] else 0
+    return word * WORD_BITS + nth(legal[word], index) if legal[word] else 0
 
 
 @compiled

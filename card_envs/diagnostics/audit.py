@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from card_envs.agents import Agent
-from card_envs.agents.heuristic import HeuristicAgent, find_heuristic
-from card_envs.agents.uniform import RandomAgent
+from card_envs.agents.heuristics.agent import HeuristicAgent, find_heuristic
+from card_envs.agents.simple.random import RandomAgent
 from card_envs.core import streams
 from card_envs.core.chance import mix, mix_many
 from card_envs.core.driving import Array, Kernel

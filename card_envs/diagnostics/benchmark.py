@@ -53,7 +53,7 @@ def benchmark(
 
 def _sizes(game: str) -> dict[str, int]:
     tables = card_envs.Tables(game, 1000, seed=0)
-    held = [*vars(tables).values(), tables.source.states, *vars(tables.source.log).values()]
+    held = [*vars(tables).values(), tables.games.states, *vars(tables.games.log).values()]
     arrays = [value for value in held if isinstance(value, np.ndarray)]
     return {
         "observation": tables.observations.shape[1],

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from card_envs.drawing.furniture import Furniture, notice
 from card_envs.drawing.layout import Player, lay_out
 from card_envs.drawing.shapes import Scene
-from card_envs.extras import require_extra
+from card_envs.system.extras import require_extra
 from card_envs.text.narration import cards_spent, ending, seat_names
 from card_envs.text.plain import printable
 from card_envs.text.words import View, Words

@@ -9,16 +9,17 @@ from numpy.typing import NDArray
 
 from card_envs.core import streams
 from card_envs.core.chance import mix
-from card_envs.core.jit import kernel
-from card_envs.core.state import WORD
+from card_envs.core.compiler.jit import kernel
+from card_envs.core.state import WORD_BITS
 from card_envs.engine.buffers import OwnsArrays
 from card_envs.engine.checks import integers
-from card_envs.engine.decisions import Agent, AgentError, Decisions, FailedAt, Source, name_of
+from card_envs.engine.decisions import Agent, AgentError, Decisions, FailedAt, name_of
 from card_envs.engine.game import Game
+from card_envs.engine.game_batch import GameBatch
 from card_envs.engine.kernels import GO_ON, LOG_FULL, SERVED, WAIT
 from card_envs.engine.kernels import OUTSIDE as OUTSIDE
 from card_envs.engine.options import Rules
-from card_envs.engine.policies import FAILED, Policy, policies_of
+from card_envs.engine.policies import FAILED, CompiledPolicy, policies_of
 from card_envs.engine.registry import GameRef
 from card_envs.engine.table import Table
 from card_envs.engine.tables import Flags, Numbers
@@ -28,7 +29,7 @@ class AgentBatch(OwnsArrays):
     """`lineups[table, seat]` is the index of the agent in that seat.
 
     Each agent is asked in turn for all the decisions that wait for it, unless all have a compiled
-    `Policy`: then a kernel plays each table on by itself. Table i plays under
+    `CompiledPolicy`: then a kernel plays each table on by itself. Table i plays under
     `variants[i % len(variants)]`, so that one batch can mix player counts. Its users are trusted:
     they pass checked rules, `int64` seeds and rows that are in range.
     """
@@ -41,41 +42,41 @@ class AgentBatch(OwnsArrays):
         agents: Sequence[Agent],
         skip_forced: bool = False,
     ) -> None:
-        self._sit(Source(ref, variants, np.zeros(count, ref.game.state)), agents, skip_forced)
+        self._sit(GameBatch(ref, variants, np.zeros(count, ref.game.state)), agents, skip_forced)
 
     @classmethod
-    def around(cls, source: Source, agents: Sequence[Agent], skip_forced: bool) -> "AgentBatch":
+    def around(cls, games: GameBatch, agents: Sequence[Agent], skip_forced: bool) -> "AgentBatch":
         """Agents at tables that somebody else deals, and who calls `begin` after each deal."""
         batch = cls.__new__(cls)
-        batch._sit(source, agents, skip_forced)  # noqa: SLF001 (a batch's own)
+        batch._sit(games, agents, skip_forced)  # noqa: SLF001 (a batch's own)
         return batch
 
-    def _sit(self, source: Source, agents: Sequence[Agent], skip_forced: bool) -> None:
-        count = len(source.states)
-        self.source, self.agents, self.skip_forced = source, list(agents), skip_forced
-        self.lineups = np.zeros((count, source.players), np.int64)
+    def _sit(self, games: GameBatch, agents: Sequence[Agent], skip_forced: bool) -> None:
+        count = len(games.states)
+        self.games, self.agents, self.skip_forced = games, list(agents), skip_forced
+        self.lineups = np.zeros((count, games.players), np.int64)
         self._agent_seeds = np.zeros(count, np.int64)
         self._asked = np.zeros(self.lineups.shape, np.bool_)
 
     @property
     def game(self) -> Game:
-        return self.source.ref.game
+        return self.games.ref.game
 
     @property
     def states(self) -> NDArray[np.void]:
-        return self.source.states
+        return self.games.states
 
     def table(self, row: int) -> Table:
-        return self.source.table(row)
+        return self.games.table(row)
 
     def deal(self, seeds: Numbers, where: Flags) -> None:
         """Deal with a seed for each table. The agents' seeds follow from it too."""
-        self.source.deal(seeds, where)
+        self.games.deal(seeds, where)
         self.begin(seeds, where)
 
     def begin(self, seeds: Numbers, where: Flags) -> None:
         """New games stand at these tables."""
-        self.source.unfollow(where)
+        self.games.unfollow(where)
         _begin(seeds, where, self._agent_seeds, self._asked)
 
     def over(self) -> Flags:
@@ -95,7 +96,7 @@ class AgentBatch(OwnsArrays):
         accepted, to begin with; `GO_ON`, to skip even a first decision that is forced; or `WAIT`.
         """
         actions = np.full(len(self.states), WAIT) if actions is None else actions
-        policies = policies_of(self.agents, self.source)
+        policies = policies_of(self.agents, self.games)
         if policies is not None and self._run_compiled(actions, policies):
             return
         if len(rows := np.flatnonzero(actions >= 0)):
@@ -104,15 +105,15 @@ class AgentBatch(OwnsArrays):
         if self.skip_forced and self.play_forced(np.flatnonzero(actions == GO_ON)):
             self._ask_in_turns()
 
-    def _run_compiled(self, actions: Numbers, policies: list[Policy]) -> bool:
+    def _run_compiled(self, actions: Numbers, policies: list[CompiledPolicy]) -> bool:
         """Table by table, in one kernel. If a policy fails, `act` is left to show how."""
-        game, log, row = self.game, self.source.log, 0
+        game, log, row = self.game, self.games.log, 0
         addresses = np.array([(each.code, each.data) for each in policies], np.int64).reshape(-1, 2)
         seating = self.skip_forced, self.lineups, addresses, self._agent_seeds
         scratch = np.empty(game.layout.size, np.int8), np.empty(len(game.actions), np.int8)
-        self.source.changes += 1
+        self.games.changes += 1
         while True:
-            row = game.kernels.play_on(
+            row = game.kernels.autoplay(
                 self.states, actions, *seating, log.moves, log.lengths, *scratch, row
             )
             if row in (FAILED, len(self.states)):
@@ -150,13 +151,13 @@ class AgentBatch(OwnsArrays):
             seeds,
         )
         arrays = observations, masks, rows.copy(), seats, starts, seeds
-        return Decisions(*arrays, self.source, self.source.changes)
+        return Decisions(*arrays, self.games, self.games.changes)
 
     def play(self, rows: Numbers, actions: Numbers) -> int:
         """Play at these rows, each listed once. Returns -1, or the index of a refused action."""
-        log, serve = self.source.log, self.game.kernels.serve
+        log, serve = self.games.log, self.game.kernels.serve
         result: int = serve(self.states, rows, actions, self.skip_forced, log.moves, log.lengths)
-        self.source.changes += 1
+        self.games.changes += 1
         if result != LOG_FULL:
             return result
         log.grow()
@@ -170,16 +171,14 @@ class AgentBatch(OwnsArrays):
         forced = np.bitwise_count(legal).sum(axis=1) == 1
         if forced.any():
             word, bits = legal[forced].argmax(axis=1), legal[forced].max(axis=1)
-            self.play(rows[forced], word * WORD + np.bitwise_count(bits - 1))
+            self.play(rows[forced], word * WORD_BITS + np.bitwise_count(bits - 1))
         return bool(forced.any())
 
     def statistics(self) -> Numbers:
         """Each seat's counts of the game's statistics, in games that were all dealt."""
-        game, log = self.game, self.source.log
+        game, log = self.game, self.games.log
         states = np.zeros(len(self.states), game.state)
-        game.kernels.deal(
-            states, self.source.blanks, log.dealt_with, np.ones(len(states), np.bool_)
-        )
+        game.kernels.deal(states, self.games.blanks, log.dealt_with, np.ones(len(states), np.bool_))
         counts = np.zeros((*self.lineups.shape, len(game.statistics)), np.int64)
         game.kernels.tally(states, log.moves, log.lengths, counts)
         return counts
@@ -236,7 +235,7 @@ def ask(agent: Agent, decisions: Decisions) -> Numbers:
         return integers("its actions", agent.act(decisions), len(rows))
     except Exception as error:
         row, cause = (error.row, error.__cause__) if isinstance(error, FailedAt) else (0, error)
-        table = decisions.source.table(int(rows[row]))
+        table = decisions.games.table(int(rows[row]))
         told = cause.safe_message if isinstance(cause, AgentError) else cause
         raise blame(agent, table, f"failed with {type(cause).__name__}: {told}") from cause
 

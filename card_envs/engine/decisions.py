@@ -10,10 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from card_envs.engine.checks import IllegalMove, checked_seed, whole_number
 from card_envs.engine.game import Game, View
+from card_envs.engine.game_batch import GameBatch, OneTable
 from card_envs.engine.moves import Events, checked_length
 from card_envs.engine.snapshots import write_view
-from card_envs.engine.source import OneTable
-from card_envs.engine.source import Source as Source
 from card_envs.engine.table import Table, one_table
 
 
@@ -30,10 +29,10 @@ class Decisions:
     """This is the seat's first decision of a new game: forget the last one."""
     seeds: NDArray[np.int64]
     """A random number for each decision. An agent that draws only on it is reproducible."""
-    source: Source = field(repr=False)
+    games: GameBatch = field(repr=False)
     """For the package only, since it holds the hidden cards too."""
     asked_at: int = field(default=0, repr=False)
-    """The source's `changes` when these decisions were waiting."""
+    """The batch's `changes` when these decisions were waiting."""
 
     @classmethod
     def at(cls, table: Table, seed: SupportsIndex | None = None) -> Decisions:
@@ -48,12 +47,12 @@ class Decisions:
             seats=np.array([table.seat], np.int64),
             starts=np.array([table.seat not in table.movers]),
             seeds=np.array([checked_seed(seed)], np.int64),
-            source=OneTable(table),
+            games=OneTable(table),
         )
 
     @property
     def definition(self) -> Game:
-        return self.source.ref.game
+        return self.games.ref.game
 
     @property
     def game(self) -> str:
@@ -79,8 +78,8 @@ class Decisions:
         return len(self.seats)
 
     def check_waiting(self) -> None:
-        """Before reading the source's states: once they have moved on, they are another seat's."""
-        if self.asked_at != self.source.changes:
+        """Before reading the batch's states: once they have moved on, they are another seat's."""
+        if self.asked_at != self.games.changes:
             raise ValueError(
                 "These decisions were answered, and their games have moved on. Call view(), "
                 "history(), events() and resample() inside act(), and keep what they return."
@@ -89,17 +88,17 @@ class Decisions:
     def _place(self, row: SupportsIndex) -> int:
         self.check_waiting()
         place = int(self.tables[whole_number("row", row, 0, len(self) - 1)])
-        return whole_number("its table", place, 0, len(self.source.states) - 1)
+        return whole_number("its table", place, 0, len(self.games.states) - 1)
 
     def true_table(self, row: SupportsIndex) -> Table:
         """For the package only, and to read only."""
-        return self.source.followed(self._place(row))
+        return self.games.followed(self._place(row))
 
     def view(self, row: SupportsIndex) -> View:
         """What the deciding seat knows, as a dict. Call it before answering."""
         place = self._place(row)
-        state = self.source.states[place]
-        return write_view(self.definition, self.source.rules(place), state, int(state["seat"]))
+        state = self.games.states[place]
+        return write_view(self.definition, self.games.rules(place), state, int(state["seat"]))
 
     def history(self, row: SupportsIndex) -> list[dict[str, Any]]:
         """All that the deciding seat has seen and done, as `Table.history` gives it."""
@@ -112,8 +111,8 @@ class Decisions:
     def events(self, length: SupportsIndex) -> Events:
         """Each deciding seat's `Table.events`, with shape (rows, length, 2)."""
         self.check_waiting()
-        rows = np.arange(len(self.source.states))[self.tables]  # an agent may have edited them
-        return self.source.events(rows, self.source.states["seat"][rows], checked_length(length))
+        rows = np.arange(len(self.games.states))[self.tables]  # an agent may have edited them
+        return self.games.events(rows, self.games.states["seat"][rows], checked_length(length))
 
     def resample(self, row: SupportsIndex, seed: SupportsIndex | None = None) -> Table:
         """A table that looks to the deciding seat like its own. Call it before answering."""

@@ -4,7 +4,7 @@ from typing import Any
 
 from card_envs.core import piles
 from card_envs.core.bits import count
-from card_envs.core.jit import compiled
+from card_envs.core.compiler.jit import compiled
 
 
 @compiled

@@ -14,6 +14,8 @@ import numpy as np
 
 from card_envs.core import streams
 from card_envs.core.chance import mix, reseed, side_number
+from card_envs.core.compiler.jit import Function, built_for, kernel
+from card_envs.core.compiler.prefetch import prefetch
 from card_envs.core.driving import (
     Array,
     Kernel,
@@ -24,9 +26,7 @@ from card_envs.core.driving import (
     write_mask,
     write_observation,
 )
-from card_envs.core.jit import Function, built_for, kernel
 from card_envs.core.layout import Layout
-from card_envs.core.prefetch import prefetch
 from card_envs.core.state import (
     final_return,
     is_over,
@@ -262,13 +262,13 @@ class Kernels:
         return self.kernel(note_move)(serve)
 
     @cached_property
-    def play_on(self) -> Kernel:
+    def autoplay(self) -> Kernel:
         game = self._game
         apply, allow_actions, is_misplay = game.apply, game.allow_actions, game.is_misplay
         observe, size, action_count = game.observe, game.layout.size, len(game.actions)
         state_size = game.state.itemsize
 
-        def play_on(
+        def autoplay(
             states: Array,
             actions: Array,
             skip_forced: bool,
@@ -316,7 +316,7 @@ class Kernels:
                         return row
             return len(states)
 
-        return self.kernel(note_move, consult)(play_on)
+        return self.kernel(note_move, consult)(autoplay)
 
     @cached_property
     def unroll(self) -> Kernel:

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from card_envs.core.jit import compiled, kernel
-from card_envs.core.prefetch import prefetch
+from card_envs.core.compiler.jit import compiled, kernel
+from card_envs.core.compiler.prefetch import prefetch
 from card_envs.engine.checks import whole_number
 
 Events = NDArray[np.int16]

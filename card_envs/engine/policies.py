@@ -10,15 +10,15 @@ from typing import Any, NamedTuple
 
 from numba import int8, int64
 
-from card_envs.core.jit import JIT
-from card_envs.core.lowering import WORD, lowers
+from card_envs.core.compiler.intrinsics import INT64, lowers
+from card_envs.core.compiler.jit import JIT
 
 FAILED = -1
 _CHOOSE = int64(int8[::1], int8[::1], int64, int64)
 
 
-class Policy(NamedTuple):
-    """What an agent's method `compiled_policy(source)` returns, if it can do without `act`."""
+class CompiledPolicy(NamedTuple):
+    """What an agent's method `compiled_policy(games)` returns, if it can do without `act`."""
 
     code: int
     """The address of a kernel `choose(observation, mask, seed, data)`."""
@@ -28,7 +28,7 @@ class Policy(NamedTuple):
     """What keeps that address valid."""
 
 
-UNIFORM = Policy(0)
+UNIFORM = CompiledPolicy(0)
 """Any legal action, for which no observation is written."""
 
 
@@ -40,7 +40,7 @@ def address_of(choose: Any) -> int:
     return int(built.library.get_pointer_to_function(built.fndesc.llvm_func_name))
 
 
-def policies_of(agents: Sequence[object], source: object) -> list[Policy] | None:
+def policies_of(agents: Sequence[object], games: object) -> list[CompiledPolicy] | None:
     """Each agent's policy, or None unless all of them have one.
 
     A subclass or a wrapper has none, since its `act` may do anything.
@@ -48,7 +48,7 @@ def policies_of(agents: Sequence[object], source: object) -> list[Policy] | None
     methods = [vars(type(agent)).get("compiled_policy") for agent in agents]
     if not (JIT and all(methods)) or any("act" in vars(agent) for agent in agents):
         return None
-    found = [method(agent, source) for method, agent in zip(methods, agents, strict=True) if method]
+    found = [method(agent, games) for method, agent in zip(methods, agents, strict=True) if method]
     return None if None in found else found
 
 
@@ -63,4 +63,4 @@ def _consult(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     kind = convention.get_function_type(int64, _CHOOSE.args)
     callee = builder.inttoptr(args[0], kind.as_pointer())
     status, action = convention.call_function(builder, callee, int64, _CHOOSE.args, args[1:])
-    return builder.select(status.is_error, WORD(FAILED), action)
+    return builder.select(status.is_error, INT64(FAILED), action)

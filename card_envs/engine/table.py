@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from card_envs.core.bits import members
-from card_envs.core.state import WORD
+from card_envs.core.state import WORD_BITS
 from card_envs.drawing import pictures, svg
 from card_envs.drawing.shapes import Scene
 from card_envs.engine.checks import IllegalMove, checked_seed, flag, shown, whole_number
@@ -131,7 +131,9 @@ class Table(TableBase):
     def legal_actions(self) -> list[int]:
         """The numbers of the actions open to the seat to move, ascending."""
         words = self.states["legal"][0].tolist()
-        return [WORD * index + bit for index, word in enumerate(words) for bit in members(word)]
+        return [
+            WORD_BITS * index + bit for index, word in enumerate(words) for bit in members(word)
+        ]
 
     def play(self, action: SupportsIndex | str) -> None:
         """Make a decision, by name or number. `IllegalMove` leaves the table as it was."""

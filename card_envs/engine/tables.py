@@ -21,9 +21,9 @@ from card_envs.engine.checks import (
     whole_number,
 )
 from card_envs.engine.game import States
+from card_envs.engine.game_batch import GameBatch
 from card_envs.engine.moves import Events, checked_length
 from card_envs.engine.registry import GameRef
-from card_envs.engine.source import Source
 from card_envs.engine.starts import Start, one_start_each, table_at
 from card_envs.engine.table import Table
 from card_envs.engine.table_base import TableBase
@@ -65,7 +65,9 @@ class Tables(TableBase, OwnsArrays):
         self._threads = whole_number("threads", threads, 1, MAX_THREADS)
         self.autoreset = flag("autoreset", autoreset)
         number = checked_seed(seed)
-        self.source = Source(self.ref, [self.checked_rules], np.zeros(count, self.definition.state))
+        self.games = GameBatch(
+            self.ref, [self.checked_rules], np.zeros(count, self.definition.state)
+        )
         self._everywhere = np.ones(count, np.bool_)
         self._seats = np.zeros(count, np.int64)
         self._observations, self._masks = self._buffers()
@@ -76,7 +78,7 @@ class Tables(TableBase, OwnsArrays):
 
     @property
     def _states(self) -> States:
-        return self.source.states
+        return self.games.states
 
     # Users get views, so that nothing they do to an array's shape or type reaches a kernel.
 
@@ -135,9 +137,9 @@ class Tables(TableBase, OwnsArrays):
             for row, start in enumerate(starts)
             if chosen[row] and start is not None
         }
-        self.source.deal(numbers, chosen)
+        self.games.deal(numbers, chosen)
         for row, table in tables.items():
-            self.source.load(row, table)
+            self.games.load(row, table)
         self.refresh(chosen)
         self._rewards[chosen] = self._terminated[chosen] = self._truncated[chosen] = False
 
@@ -159,14 +161,14 @@ class Tables(TableBase, OwnsArrays):
             if row >= 0:
                 raise IllegalMove(f"Table {row}: {self.table(row).refusal(int(numbers[row]))}")
         self._rewards.view(np.uint8).fill(0)  # bytes are filled several times as fast
-        inputs = (self._states, self.source.blanks, numbers, chosen, self.autoreset)
+        inputs = (self._states, self.games.blanks, numbers, chosen, self.autoreset)
         shown = (self._seats, self._observations, self._masks)
         results = (self._rewards, self._terminated, self._truncated)
-        log = self.source.log
+        log = self.games.log
         past = (log.moves, log.lengths, log.dealt_with)
         if any(self._in_slices(kernels.step, *inputs, *shown, *results, *past)):
             log.grow()
-        self.source.changes += 1
+        self.games.changes += 1
 
     def _in_slices(self, kernel: Kernel, *args: Any) -> list[Any]:
         return in_slices(kernel, args, self._count, self._threads)
@@ -184,7 +186,7 @@ class Tables(TableBase, OwnsArrays):
         numbers = integers("seats", seats, self._count)
         for extreme in (numbers.min(), numbers.max()):
             whole_number("each seat", int(extreme), 0, self.players - 1)
-        return self.source.observe(numbers)[0]
+        return self.games.observe(numbers)[0]
 
     def state(self) -> NDArray[np.int8]:
         """For centralised critics: a fresh row for each table, of every seat's observation.
@@ -192,23 +194,23 @@ class Tables(TableBase, OwnsArrays):
         They stand side by side from seat 0 up, so `state().reshape(count, players, -1)[:, seat]`
         is `observe(seat)`.
         """
-        return self.source.state()
+        return self.games.state()
 
     def hands(self) -> NDArray[np.int8]:
         """For critics and auxiliary losses: how many of each of `card_names` every seat holds.
 
         It is a fresh array of shape (tables, seats, cards), with the seats from 0 up.
         """
-        return self.source.hands()
+        return self.games.hands()
 
     def events(self, length: SupportsIndex) -> Events:
         """`Table.events` for the seat to move at each table, with shape (tables, length, 2)."""
         rows = np.arange(self._count)
-        return self.source.events(rows, self._states["seat"], checked_length(length))
+        return self.games.events(rows, self._states["seat"], checked_length(length))
 
     def table(self, index: SupportsIndex) -> Table:
         """One of the games as a `Table` of its own: an exact copy, with its history."""
-        return self.source.table(whole_number("index", index, 0, self._count - 1))
+        return self.games.table(whole_number("index", index, 0, self._count - 1))
 
     def _buffers(self) -> tuple[NDArray[np.int8], NDArray[np.int8]]:
         return (

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from card_envs.engine.decisions import Agent, name_of
-from card_envs.extras import require_extra
 from card_envs.records.record import Records
 from card_envs.records.unrolling import Chunk, chunks
+from card_envs.system.extras import require_extra
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -85,7 +85,7 @@ def _checked(agent: Agent) -> Agent:
 
 
 def _opinions(chunk: Chunk, agent: Any) -> Columns:
-    from card_envs.agents.neural import NetworkAgent
+    from card_envs.agents.networks.agent import NetworkAgent
 
     shape, taken = chunk.masks.shape, (np.arange(len(chunk)), chunk.actions)
     probabilities, values = np.zeros(shape, np.float32), np.zeros(len(chunk), np.float32)

@@ -11,13 +11,13 @@ import numpy as np
 import card_envs
 from card_envs.engine.game import Game
 from card_envs.engine.options import Rules
-from card_envs.extras import require_extra
-from card_envs.files import open_atomically
 from card_envs.records.frames import facts
 from card_envs.records.record import Record
 from card_envs.records.recording import Keep, Writer
 from card_envs.records.unrolling import Chunk, chunks
-from card_envs.stopping import stops_deferred
+from card_envs.system.extras import require_extra
+from card_envs.system.files import open_atomically
+from card_envs.system.signals import defer_signals
 
 FORMAT = 1
 METADATA_KEY = "card_envs.decisions"
@@ -48,7 +48,7 @@ def parquet_rows(game: Game, rules: Rules) -> Writer:
                 yield add
             finally:
                 if written and whole:
-                    with stops_deferred():
+                    with defer_signals():
                         stack.close()
 
     return writer

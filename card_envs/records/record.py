@@ -15,8 +15,8 @@ from card_envs.engine.checks import IllegalMove, shown, unknown, whole_number
 from card_envs.engine.registry import find_game
 from card_envs.engine.snapshots import write_position
 from card_envs.engine.table import Table, one_table
-from card_envs.files import user_path, write_atomically
-from card_envs.jsonlines import MAX_LINE, at_line, read_lines
+from card_envs.records.jsonlines import MAX_LINE, at_line, read_lines
+from card_envs.system.files import user_path, write_atomically
 
 FORMAT = 1
 

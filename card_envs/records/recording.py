@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
-from card_envs.files import claim_file, naming, user_path
 from card_envs.records.record import Record, as_line
-from card_envs.stopping import stops_deferred
+from card_envs.system.files import claim_file, errors_with_path, user_path
+from card_envs.system.signals import defer_signals
 
 Keep = Callable[[list[Record]], None]
 Writer = Callable[[Path], AbstractContextManager[Keep]]
@@ -26,7 +26,7 @@ def new_file(path: str | os.PathLike[str], writer: Writer) -> Iterator[Keep]:
         with writer(target) as add:
 
             def keep(records: list[Record]) -> None:
-                with stops_deferred(), naming(target):
+                with defer_signals(), errors_with_path(target):
                     add(records)
 
             yield keep
@@ -44,5 +44,5 @@ def json_lines(target: Path) -> Iterator[Keep]:
     try:
         yield add
     finally:
-        with naming(target):
+        with errors_with_path(target):
             file.close()

@@ -70,7 +70,7 @@ def _columns(records: Records, size: int, request: Request) -> Iterator[_Columns
                 "returns": chunk.returns.astype(np.float32),
                 "seats": chunk.seats,
                 "records": chunk.first + chunk.games,
-                **request.arrays(chunk.source, chunk.seats),
+                **request.arrays(chunk.moments, chunk.seats),
             }
 
 

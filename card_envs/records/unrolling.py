@@ -9,8 +9,8 @@ from card_envs.core import streams
 from card_envs.core.chance import mix_many
 from card_envs.engine.decisions import Decisions
 from card_envs.engine.game import States
+from card_envs.engine.game_batch import GameBatch, Numbers
 from card_envs.engine.moves import Events, action_of, move_at, mover_of, read_events
-from card_envs.engine.source import Numbers, Source
 from card_envs.engine.table import Table
 from card_envs.records.record import Record, Records, played_out
 
@@ -25,7 +25,7 @@ class Chunk:
         self.records, self.first = [record for record, _ in games], first
         self.tables = tables = [table for _, table in games]
         self.game, self.rules = tables[0].definition, tables[0].checked_rules
-        played = Source(tables[0].ref, [self.rules], np.zeros(len(tables), self.game.state))
+        played = GameBatch(tables[0].ref, [self.rules], np.zeros(len(tables), self.game.state))
         self.log = log = played.log
         for row, table in enumerate(tables):
             log.load(row, table)
@@ -36,8 +36,8 @@ class Chunk:
         self.actions: Numbers = action_of(moves)
         before = np.zeros(len(moves), self.game.state)
         self.game.kernels.unroll(played.states, log.moves, log.lengths, before)
-        self.source = Moments(self, before, self.games, self.steps)
-        self.observations, self.masks = self.source.observe(self.seats)
+        self.moments = Moments(self, before, self.games, self.steps)
+        self.observations, self.masks = self.moments.observe(self.seats)
         self.returns = self.of_mover(np.array([each.result["returns"] for each in self.records]))
 
     def __len__(self) -> int:
@@ -50,35 +50,35 @@ class Chunk:
     def all_at_once(self) -> Iterator[tuple[Numbers, Decisions]]:
         """The rows and their decisions, for an agent that remembers nothing."""
         rows = np.arange(len(self))
-        yield rows, self._decisions(rows, rows, np.ones(len(self), np.bool_), self.source)
+        yield rows, self._decisions(rows, rows, np.ones(len(self), np.bool_), self.moments)
 
     def step_by_step(self) -> Iterator[tuple[Numbers, Decisions]]:
         """The same in the order of play, with a table for each game, as an evaluation asks."""
         lengths, count = self.log.lengths, len(self.tables)
         firsts, steps = lengths.cumsum() - lengths, np.zeros(count, np.int64)
-        source = Moments(self, np.zeros(count, self.game.state), np.arange(count), steps)
+        batch = Moments(self, np.zeros(count, self.game.state), np.arange(count), steps)
         asked = np.zeros((count, self.rules["players"]), np.bool_)
         for step in range(lengths.max()):
             games = np.flatnonzero(lengths > step)
             rows = firsts[games] + step
-            source.states[games], steps[games] = self.source.states[rows], step
-            source.changes += 1
+            batch.states[games], steps[games] = self.moments.states[rows], step
+            batch.changes += 1
             starts = ~asked[games, self.seats[rows]]
             asked[games, self.seats[rows]] = True
-            yield rows, self._decisions(rows, games, starts, source)
+            yield rows, self._decisions(rows, games, starts, batch)
 
     def _decisions(
-        self, rows: Numbers, tables: Numbers, starts: NDArray[np.bool_], source: Source
+        self, rows: Numbers, tables: Numbers, starts: NDArray[np.bool_], batch: GameBatch
     ) -> Decisions:
         keys = np.array([record.seed for record in self.records])[self.games[rows]]
         seeds = mix_many(mix_many(keys, streams.AGENTS), self.steps[rows])
         seen = self.observations[rows], self.masks[rows]
         return Decisions(
-            *seen, tables.copy(), self.seats[rows], starts, seeds, source, source.changes
+            *seen, tables.copy(), self.seats[rows], starts, seeds, batch, batch.changes
         )
 
 
-class Moments(Source):
+class Moments(GameBatch):
     """Row i is the chunk's game `games[i]` after `steps[i]` of its moves."""
 
     def __init__(self, chunk: Chunk, states: States, games: Numbers, steps: Numbers) -> None:

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, SupportsIndex
 import numpy as np
 
 from card_envs.engine.checks import flag, real_number, shown, whole_number
-from card_envs.engine.source import require_cards
+from card_envs.engine.game_batch import require_cards
 from card_envs.engine.tables import Flags, Tables
 from card_envs.on_request import Request
 from card_envs.selfplay.others import Others
 from card_envs.selfplay.policy import Context, Policy, Shapes, checked_answer, shapes_of
 from card_envs.selfplay.rollout import Rollout
-from card_envs.trajectories import Columns, Trajectories
+from card_envs.selfplay.trajectories import Columns, Trajectories
 
 if TYPE_CHECKING:
     from card_envs.agents import AgentLike
@@ -116,7 +116,7 @@ class Collector:
         tables, count = self._tables, len(self._tables)
         movers = np.arange(count), tables.seats.copy()
         told: Columns = {"tables": movers[0], "seats": movers[1]}
-        told |= self._request.arrays(tables.source, movers[1])
+        told |= self._request.arrays(tables.games, movers[1])
         context = []
         if self._context:
             told["starts"] = ~self._asked[movers]

@@ -22,13 +22,13 @@ class Others:
         fixed = np.array([not (isinstance(each, str) and each == SELF) for each in named])
         agents = [load_agent(named[i], tables.definition.id) for i in np.flatnonzero(fixed)]
         self._field = np.where(fixed, fixed.cumsum() - 1, OUTSIDE)[field]
-        self.batch = AgentBatch.around(tables.source, agents, skip_forced)
+        self.batch = AgentBatch.around(tables.games, agents, skip_forced)
 
     def seat(self, where: Flags) -> None:
         """New games stand at these tables. The policy's seat follows from each one's generator."""
         batch, seeds = self.batch, self.batch.states["seed"].copy()
         batch.begin(seeds, where)
-        seats = mix_many(seeds[where], streams.LEARNER_SEAT) % batch.source.players
+        seats = mix_many(seeds[where], streams.LEARNER_SEAT) % batch.games.players
         batch.lineups[where] = seated(self._field, seats, OUTSIDE)
 
     def play(self) -> None:

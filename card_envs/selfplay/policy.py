@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from card_envs.engine.checks import integers, one_for_each, shown
 from card_envs.engine.tables import Flags, Numbers
 from card_envs.on_request import OnRequest
-from card_envs.trajectories import Columns
+from card_envs.selfplay.trajectories import Columns
 
 Policy = Callable[..., Sequence[Any]]
 """From observations and masks to actions, their log-probabilities, and the movers' values.

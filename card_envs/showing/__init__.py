@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
-from card_envs.extras import require_extra
 from card_envs.showing.exports import save_gif, save_html
+from card_envs.system.extras import require_extra
 
 if TYPE_CHECKING:
     from card_envs.showing.widgets import PlayWidget, ReplayWidget

@@ -10,11 +10,11 @@ from typing import Any, SupportsIndex
 
 from card_envs.drawing.pictures import image
 from card_envs.engine.table import Table
-from card_envs.extras import require_extra
-from card_envs.files import user_path, write_atomically
 from card_envs.records import Record
 from card_envs.showing.packing import asset
 from card_envs.showing.replay import MOST_IN_A_PAGE, Replay
+from card_envs.system.extras import require_extra
+from card_envs.system.files import user_path, write_atomically
 
 MOST_IN_A_GIF = 1_000  # Pillow holds every frame, of 0.7 MB, until it has the last
 _FRAME_MS, _LAST_FRAME_MS = 900, 4000

@@ -9,12 +9,12 @@ from rich.markdown import Markdown
 from rich.text import Text
 
 from card_envs.agents import AgentError
-from card_envs.files import claim_file, side_file, user_path
 from card_envs.records import write_records
 from card_envs.showing.board import Board
 from card_envs.showing.parsing import read_moves
 from card_envs.showing.session import PlaySession, can_cancel, for_players
-from card_envs.stopping import stops_deferred
+from card_envs.system.files import claim_file, side_file, user_path
+from card_envs.system.signals import defer_signals
 from card_envs.text.narration import ending, question, seat_names, verdict
 from card_envs.text.plain import printable
 
@@ -69,7 +69,7 @@ class Terminal:
                 self._say("")
             raise
         finally:
-            with stops_deferred(), self._claims:
+            with defer_signals(), self._claims:
                 if self._file:
                     self._save(self._file)
 

@@ -7,7 +7,7 @@ import card_envs
 from card_envs import Table
 from card_envs.agents import Decisions, choose, load_agent
 from card_envs.agents.baselines import shipped_weights
-from card_envs.agents.weights import load_weights
+from card_envs.agents.networks.weights import load_weights
 from card_envs.engine.registry import find_game
 from card_envs.training.evaluate import evaluate
 from card_envs.training.settings import FORMAT_1_DEFAULTS, Settings

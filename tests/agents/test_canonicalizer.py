@@ -3,7 +3,7 @@ import pytest
 from scipy.sparse import csr_array
 
 import card_envs
-from card_envs.agents.canonicalizer import Canonicalizer
+from card_envs.agents.networks.canonicalizer import Canonicalizer
 from card_envs.engine.registry import find_game
 
 

@@ -7,8 +7,8 @@ import pytest
 
 import card_envs
 from card_envs.agents import load_agent
-from card_envs.agents.evaluator import Evaluator
-from card_envs.agents.sampling import sample
+from card_envs.agents.expert.evaluator import Evaluator
+from card_envs.agents.networks.sampling import sample
 from tests.cases import assert_same, pick
 
 

@@ -7,9 +7,11 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from card_envs import Table
-from card_envs.agents import Decisions, belief, choose, expert, load_agent
-from card_envs.agents.evaluator import Evaluator
-from card_envs.agents.worlds import resampled
+from card_envs.agents import Decisions, choose, load_agent
+from card_envs.agents.expert import agent as expert
+from card_envs.agents.expert import belief
+from card_envs.agents.expert.determinization import resampled
+from card_envs.agents.expert.evaluator import Evaluator
 from card_envs.training.evaluate import evaluate
 from tests.cases import Case, moments
 
@@ -94,9 +96,9 @@ def test_a_seat_that_drew_on_a_suit_is_believed_to_hold_little_of_it():
 def test_a_private_memory_that_resampling_wipes_tells_the_belief_nothing():
     game = "trading_poker"
     table, agent = Table(game, seed=0), load_agent("ppo", game)
-    while not Decisions.at(table).source.states["given"][0, table.seat - 1].any():
+    while not Decisions.at(table).games.states["given"][0, table.seat - 1].any():
         table.play(choose(agent, table, 0))
-    real = Decisions.at(table).source.states.copy()
+    real = Decisions.at(table).games.states.copy()
     wiped = real.copy()
     wiped["given"] = 0
     weigh = learnt(game, table.rules, 100).log_weights
@@ -115,7 +117,7 @@ def test_its_belief_is_the_same_in_a_worker_as_in_a_process_with_more_threads():
 def test_it_searches_on_an_onnx_file_without_pytorch():
     script = (
         "import sys; sys.modules['torch'] = None\n"
-        "from card_envs.agents import expert; expert.MOST_LOOKS = 2\n"
+        "from card_envs.agents.expert import agent as expert; expert.MOST_LOOKS = 2\n"
         "from card_envs.training.evaluate import evaluate\n"
         f"print(evaluate({GAME!r}, 'expert:8@network-1.onnx', games=2, players=2).agent)"
     )

@@ -5,9 +5,10 @@ from pathlib import Path
 import pytest
 
 import card_envs
-from card_envs.agents import choose, load_agent, trained_on
-from card_envs.agents.neural import NetworkAgent
-from card_envs.agents.weights import save_weights
+from card_envs.agents import choose, load_agent
+from card_envs.agents.networks import trained_on
+from card_envs.agents.networks.agent import NetworkAgent
+from card_envs.agents.networks.weights import save_weights
 from card_envs.training.evaluation.identity import as_it_began
 
 GAME, SAMPLE = "jack_change_it", Path(__file__).parents[1] / "samples/run-1"

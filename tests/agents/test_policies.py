@@ -9,12 +9,13 @@ import numpy as np
 import pytest
 
 import card_envs
-from card_envs.agents import heuristic, load_agent
-from card_envs.agents.fused import FusedNetwork
-from card_envs.agents.neural import NetworkAgent
-from card_envs.agents.sampling import sample
-from card_envs.agents.uniform import RandomAgent
-from card_envs.core.jit import JIT, compiled
+from card_envs.agents import load_agent
+from card_envs.agents.heuristics import agent as heuristic
+from card_envs.agents.networks.agent import NetworkAgent
+from card_envs.agents.networks.fused_network import FusedNetwork
+from card_envs.agents.networks.sampling import sample
+from card_envs.agents.simple.random import RandomAgent
+from card_envs.core.compiler.jit import JIT, compiled
 from card_envs.engine.agent_batch import AgentBatch
 from card_envs.engine.decisions import AgentError
 from card_envs.engine.registry import GameRef
@@ -65,7 +66,7 @@ def test_long_games_go_on_after_a_pause():
     few, many = (played("trading_poker", [RandomAgent()], tables) for tables in (3, 40))
     assert many.over().all()
     assert many.states["steps"].sum() > 200_000
-    assert_same(many.source.log.lengths, many.states["steps"])
+    assert_same(many.games.log.lengths, many.states["steps"])
     assert many.table(2).position() == few.table(2).position()
 
 

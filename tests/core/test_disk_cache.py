@@ -7,7 +7,7 @@ import numba
 import pytest
 from numba.core.caching import IndexDataCacheFile
 
-from card_envs.core import jit
+from card_envs.core.compiler import jit
 
 pytestmark = pytest.mark.skipif(not jit.JIT, reason="nothing is compiled")
 

@@ -6,11 +6,12 @@ import numba
 import numpy as np
 import pytest
 
-from card_envs.agents import lanes
-from card_envs.core import bits, jit
+from card_envs.agents.networks import simd
+from card_envs.core import bits
 from card_envs.core.chance import SEEDS, mix
+from card_envs.core.compiler import jit
+from card_envs.core.compiler.scalars import IN_PLACE_OF
 from card_envs.core.rows import clear_row, write_row
-from card_envs.core.scalars import IN_PLACE_OF
 
 pytestmark = pytest.mark.skipif(not jit.JIT, reason="nothing is compiled")
 
@@ -50,8 +51,8 @@ def test_wide_writes_keep_to_the_bounds_that_are_checked():
 
 def test_a_layers_sums_are_those_of_numpy():
     def use(out, weights, rows, values):
-        active = lanes.add_rows(out, 64, weights, 128, rows, values, 3)
-        return active, lanes.dot(out, weights, 64, 2)
+        active = simd.add_rows(out, 64, weights, 128, rows, values, 3)
+        return active, simd.dot(out, weights, 64, 2)
 
     weights = np.random.default_rng(0).integers(-9, 9, 640).astype(np.float32)  # so none is rounded
     given = weights, np.array([5, 0, 7, 1], np.uint16), np.array([1, 2, 0.5, 9], np.float32)

@@ -15,9 +15,9 @@ from card_envs.core.cards import CARDS
 from card_envs.drawing import french, lettering, pixels
 from card_envs.drawing.layout import HEIGHT, WIDTH
 from card_envs.drawing.shapes import Polygon, Text
-from card_envs.extras import MissingExtra
 from card_envs.games.truckin import faces
 from card_envs.games.truckin.card_names import CARD_NAMES
+from card_envs.system.extras import MissingExtra
 from tests.games.playing import table_at
 from tests.showing.helpers import (
     HOSTILE,

@@ -35,7 +35,7 @@ def test_the_command_and_its_workers_know_the_game_and_its_heuristic(site):
 def test_it_has_an_id_a_picture_and_a_symmetry(site):
     code = """
 import gymnasium, numpy as np, card_envs
-from card_envs.agents.canonicalizer import Canonicalizer
+from card_envs.agents.networks.canonicalizer import Canonicalizer
 
 env = gymnasium.make("card_envs/high_card-v0")
 env.reset(seed=0)

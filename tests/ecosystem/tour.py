@@ -9,8 +9,8 @@ import numpy as np
 import pettingzoo
 
 import card_envs
-from card_envs.extras import MissingExtra
 from card_envs.selfplay import Collector
+from card_envs.system.extras import MissingExtra
 
 
 def base(game):

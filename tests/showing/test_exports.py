@@ -10,9 +10,9 @@ from PIL import Image
 
 import card_envs.showing
 from card_envs import Table
-from card_envs.extras import MissingExtra
 from card_envs.records import Record
 from card_envs.showing import PlayWidget, ReplayWidget, save_gif, save_html
+from card_envs.system.extras import MissingExtra
 from tests.games.playing import table_at
 from tests.showing.helpers import HOSTILE, played
 

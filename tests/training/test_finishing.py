@@ -6,7 +6,7 @@ import pytest
 
 from card_envs import Table
 from card_envs.agents import Decisions, load_agent
-from card_envs.agents.weights import load_weights, to_tensors
+from card_envs.agents.networks.weights import load_weights, to_tensors
 from card_envs.engine.registry import find_game
 from card_envs.records import to_frame
 from card_envs.training.collect import collect

@@ -14,8 +14,8 @@ import filelock
 import numpy as np
 import pytest
 
-from card_envs.agents.weights import load_weights, to_tensors
-from card_envs.files import claim_folder
+from card_envs.agents.networks.weights import load_weights, to_tensors
+from card_envs.system.files import claim_folder
 from card_envs.training.cli import main
 from card_envs.training.evaluate import evaluate
 from card_envs.training.ppo import SelfPlayPPO

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from card_envs.agents import loading
-from card_envs.agents.heuristic import HeuristicAgent
+from card_envs.agents.heuristics.agent import HeuristicAgent
 from card_envs.training.evaluate import Stopped, evaluate
 from card_envs.training.evaluation import ratings
 from card_envs.training.evaluation.matches import Played

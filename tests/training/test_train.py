@@ -17,7 +17,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import card_envs
 from card_envs.agents import load_agent
 from card_envs.agents.loading import load_network
-from card_envs.agents.weights import load_weights, to_tensors
+from card_envs.agents.networks.weights import load_weights, to_tensors
 from card_envs.engine.registry import find_game
 from card_envs.training.cli import main
 from card_envs.training.evaluate import evaluate

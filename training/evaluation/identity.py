@@ -3,7 +3,7 @@
 import re
 
 from card_envs.agents import Agent, AgentLike, load_agent
-from card_envs.agents.neural import NetworkAgent
+from card_envs.agents.networks.agent import NetworkAgent
 from card_envs.engine.decisions import name_of
 
 _VERSION = re.compile(r"-v\d+")

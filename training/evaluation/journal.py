@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from card_envs.engine.checks import shown
-from card_envs.files import naming, write_atomically
-from card_envs.jsonlines import at_line, read_lines
+from card_envs.records.jsonlines import at_line, read_lines
+from card_envs.system.files import errors_with_path, write_atomically
 from card_envs.training.evaluation.matches import Batch, Match, Played
 from card_envs.training.parallel.workers import Workers
 
@@ -75,7 +75,10 @@ class Journal:
     def _add(self, key: Key, played: Played) -> None:
         self.batches[key] = played
         if self._file:
-            with naming(self._file), self._file.open("a", encoding="utf-8", newline="\n") as file:
+            with (
+                errors_with_path(self._file),
+                self._file.open("a", encoding="utf-8", newline="\n") as file,
+            ):
                 file.write(_line(key, played))
 
     def _read(self, file: Path, header: dict[str, Any]) -> None:

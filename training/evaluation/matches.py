@@ -12,10 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from card_envs.agents import AgentLike, load_agent
-from card_envs.agents.blas import one_blas_thread
-from card_envs.agents.heuristic import HeuristicAgent
-from card_envs.agents.neural import NetworkAgent
-from card_envs.agents.uniform import RandomAgent
+from card_envs.agents.heuristics.agent import HeuristicAgent
+from card_envs.agents.networks.agent import NetworkAgent
+from card_envs.agents.simple.random import RandomAgent
 from card_envs.engine.agent_batch import AgentBatch, distinct_opponents, seated
 from card_envs.engine.checks import whole_number
 from card_envs.engine.decisions import Agent, AgentError, name_of
@@ -23,6 +22,7 @@ from card_envs.engine.options import Rules
 from card_envs.engine.registry import GameRef
 from card_envs.engine.tables import Numbers, seed_stream
 from card_envs.records.record import Record
+from card_envs.system.blas import one_blas_thread
 from card_envs.training.parallel.jobs import packed
 from card_envs.training.parallel.workers import Workers
 
@@ -120,7 +120,7 @@ class Match:
         tables.deal(seeds, np.ones(len(seeds), np.bool_))
         curious = any(type(agent) not in _WITHOUT_MEMORY for agent in self.agents)
         if not (curious or self.recorded or self.tallied):
-            tables.source.log.switch_off()
+            tables.games.log.switch_off()
         before, failure = [_counts(agent) for agent in self.agents], None
         try:
             with one_blas_thread():

@@ -15,7 +15,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from card_envs.files import user_path, write_atomically
+from card_envs.system.files import user_path, write_atomically
 from card_envs.text.plain import not_a_formula, printable
 from card_envs.training.evaluation.ratings import Rating
 from card_envs.training.evaluation.results import Evaluation

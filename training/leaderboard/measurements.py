@@ -10,9 +10,13 @@ from pathlib import Path
 from typing import Any
 
 import card_envs
-from card_envs.agents import Agent, AgentLike, belief, expert, load_agent, search, tree, worlds
-from card_envs.agents.heuristic import find_heuristic
-from card_envs.files import side_file, write_atomically
+from card_envs.agents import Agent, AgentLike, load_agent
+from card_envs.agents.expert import agent as expert
+from card_envs.agents.expert import belief, determinization
+from card_envs.agents.heuristics.agent import find_heuristic
+from card_envs.agents.search import agent as search
+from card_envs.agents.search import tree
+from card_envs.system.files import side_file, write_atomically
 from card_envs.training.evaluation.identity import identity
 from card_envs.training.evaluation.journal import JOURNAL_FILE
 from card_envs.training.exploit import exploit
@@ -75,7 +79,9 @@ class Measurements:
         """Where the baselines play, their code counts too, even before a version is raised."""
         about = [agent and identity(agent), *more, self.seed, card_envs.__version__]
         played = kind in ("score", "cost")
-        modules = (search, tree, expert, belief, worlds, find_heuristic(game)) if played else ()
+        modules = (
+            (search, tree, expert, belief, determinization, find_heuristic(game)) if played else ()
+        )
         code = b"".join(Path(inspect.getfile(each)).read_bytes() for each in modules if each)
         key = hashlib.sha256(json.dumps(about).encode() + code).hexdigest()[:16]
         return self.folder / f"{kind}-{game}-{key}"

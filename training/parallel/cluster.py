@@ -15,8 +15,8 @@ from typing import Any
 from unittest import mock
 
 from card_envs.engine.checks import shown
-from card_envs.extras import require_extra
-from card_envs.stopping import stops_deferred, stops_raise
+from card_envs.system.extras import require_extra
+from card_envs.system.signals import defer_signals, raise_on_signals
 from card_envs.training.parallel.jobs import Pool, environment, work
 
 _ADDRESS = re.compile(r"(?:ray://)?(?:\[([\da-fA-F:]+)\]|([\w.-]+)):(\d{1,5})")
@@ -58,7 +58,7 @@ def on_ray(address: bool | str, cores: int | None) -> Iterator[Pool]:
                 _connect(address.strip())
             else:
                 stack.enter_context(_local_ray(cores))
-            stack.enter_context(stops_raise())  # Ray has put in a handler that just exits
+            stack.enter_context(raise_on_signals())  # Ray has put in a handler that just exits
         remote = ray.remote(num_cpus=1, max_retries=_RETRIES)(work)
         stored: dict[bytes, Any] = {}
         running: set[Any] = set()
@@ -78,7 +78,7 @@ def on_ray(address: bool | str, cores: int | None) -> Iterator[Pool]:
         except ray.exceptions.RayError as error:
             raise ChildProcessError(f"Ray gave up on a job: {error}") from error
         finally:
-            with stops_deferred():
+            with defer_signals():
                 unfinished = list(running.copy())
                 for task in unfinished:
                     ray.cancel(task)

@@ -13,7 +13,7 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from typing import Any
 
-from card_envs.stopping import SAVING, SIGNALS, stops_deferred, stops_raise
+from card_envs.system.signals import SAVING, SIGNALS, defer_signals, raise_on_signals
 from card_envs.training.parallel.jobs import Pool, environment, work
 
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
@@ -31,7 +31,7 @@ def on_processes(count: int) -> Iterator[Pool]:
 
     def submit(parcel: bytes, job: Any) -> Future[Any]:
         limits = {name: os.environ.get(name, "1") for name in _THREAD_LIMITS}
-        with stops_deferred(), environment(limits):  # it may be starting a worker
+        with defer_signals(), environment(limits):  # it may be starting a worker
             return pool.submit(_work_until_stopped, parcel, job)
 
     try:
@@ -42,7 +42,7 @@ def on_processes(count: int) -> Iterator[Pool]:
             'uses workers must be a file, with its work under `if __name__ == "__main__":`.'
         ) from None
     finally:
-        with listener, stop, stops_deferred():
+        with listener, stop, defer_signals():
             stop.send(None)
             pool.shutdown(cancel_futures=True)
 
@@ -75,7 +75,7 @@ def _stop_with_parent(listener: Any) -> None:
 def _work_until_stopped(parcel: bytes, job: Any) -> Any:
     """A worker that was told to stop also gives up the jobs that were already queued for it."""
     try:
-        with stops_raise():
+        with raise_on_signals():
             if _stops:
                 raise KeyboardInterrupt
             return work(parcel, job)

@@ -15,13 +15,14 @@ from stable_baselines3.common.type_aliases import Schedule
 from stable_baselines3.common.utils import FloatSchedule, explained_variance
 from torch import Tensor, nn
 
-from card_envs.agents.network import Floats
-from card_envs.agents.sampling import Masks, Order, sample
+from card_envs.agents.networks.numpy_network import Floats
+from card_envs.agents.networks.sampling import Masks, Order, sample
 from card_envs.core.chance import SEEDS
 from card_envs.engine.checks import choice, real_number, shown, whole_number
 from card_envs.engine.decisions import Agent
 from card_envs.engine.tables import Numbers
 from card_envs.selfplay import Rollout
+from card_envs.selfplay.trajectories import Trajectories
 from card_envs.training.ppo.damping import Damping
 from card_envs.training.ppo.env import SelfPlayEnv
 from card_envs.training.ppo.legal import LegalActions
@@ -30,7 +31,6 @@ from card_envs.training.ppo.policy import SelfPlayPolicy
 from card_envs.training.ppo.runtime import autocast, second_thread
 from card_envs.training.ppo.scaling import input_scale
 from card_envs.training.settings import DEFAULTS, PRECISIONS
-from card_envs.trajectories import Trajectories
 
 _SMOOTHING = 0.02  # of a teacher's choice goes to all legal actions, so that PPO has some to try
 _IMITATION_BATCH = 256

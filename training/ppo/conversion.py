@@ -8,9 +8,9 @@ from gymnasium import spaces
 from torch import Tensor, nn
 
 from card_envs.adapters.shared import observation_box
-from card_envs.agents.extractor import find_extractor
-from card_envs.agents.network import Network
-from card_envs.agents.weights import Tensors, from_tensors, to_tensors
+from card_envs.agents.networks.extractor import find_extractor
+from card_envs.agents.networks.numpy_network import Network
+from card_envs.agents.networks.weights import Tensors, from_tensors, to_tensors
 from card_envs.engine.registry import find_game
 from card_envs.training.ppo.policy import SelfPlayPolicy
 from card_envs.training.ppo.sparse import InputLayer

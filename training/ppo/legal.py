@@ -5,7 +5,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from card_envs.agents.sampling import Masks, Order, legal_outputs
+from card_envs.agents.networks.sampling import Masks, Order, legal_outputs
 
 
 class LegalActions:

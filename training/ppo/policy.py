@@ -14,9 +14,9 @@ from stable_baselines3.common.torch_layers import BaseFeaturesExtractor, Flatten
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
-from card_envs.agents.canonicalizer import Canonicalizer
-from card_envs.agents.extractor import InputSpace
-from card_envs.agents.sampling import Order
+from card_envs.agents.networks.canonicalizer import Canonicalizer
+from card_envs.agents.networks.extractor import InputSpace
+from card_envs.agents.networks.sampling import Order
 from card_envs.engine.registry import find_game
 from card_envs.training.ppo.muon import Muon
 from card_envs.training.ppo.relabel import Relabel

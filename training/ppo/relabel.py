@@ -8,7 +8,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from card_envs.agents.canonicalizer import Canonicalizer
+from card_envs.agents.networks.canonicalizer import Canonicalizer
 
 
 class Relabel(nn.Module):

@@ -7,7 +7,7 @@ import torch
 from scipy.sparse import csr_array
 from torch import Tensor, nn
 
-from card_envs.agents.canonicalizer import CompressedRows
+from card_envs.agents.networks.canonicalizer import CompressedRows
 
 
 class SparseRows:

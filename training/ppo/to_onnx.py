@@ -10,8 +10,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from card_envs.agents import onnx_network as names
-from card_envs.agents.network import Network
+from card_envs.agents.networks import onnx_network as names
+from card_envs.agents.networks.numpy_network import Network
 from card_envs.engine.tables import Tables
 from card_envs.training.ppo.conversion import to_policy
 

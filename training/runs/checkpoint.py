@@ -6,8 +6,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from card_envs.agents.network import Network
-from card_envs.agents.weights import Tensors, from_tensors, read_tensors, to_tensors, write_tensors
+from card_envs.agents.networks.numpy_network import Network
+from card_envs.agents.networks.weights import (
+    Tensors,
+    from_tensors,
+    read_tensors,
+    to_tensors,
+    write_tensors,
+)
 from card_envs.engine.registry import find_game
 
 FORMAT = 2

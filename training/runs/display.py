@@ -10,7 +10,7 @@ from rich.progress import Progress, TextColumn
 from stable_baselines3.common.logger import KVWriter
 from torch.utils.tensorboard import SummaryWriter
 
-from card_envs.files import side_file
+from card_envs.system.files import side_file
 from card_envs.text.plain import printable
 from card_envs.training.evaluate import Evaluation
 from card_envs.training.runs.checkpoint import Checkpoint

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from stable_baselines3.common.logger import Logger
 
-from card_envs.agents.network import Network
+from card_envs.agents.networks.numpy_network import Network
 from card_envs.training.ppo.conversion import load_network_into, to_network
 from card_envs.training.runs.model import build_model
 from card_envs.training.settings import SELF, Settings

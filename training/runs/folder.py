@@ -12,10 +12,10 @@ from pathlib import Path
 import tomli_w
 
 import card_envs
-from card_envs.agents.network import Network
-from card_envs.agents.weights import WEIGHTS_FILE, save_weights
+from card_envs.agents.networks.numpy_network import Network
+from card_envs.agents.networks.weights import WEIGHTS_FILE, save_weights
 from card_envs.engine.registry import find_game
-from card_envs.files import claim_folder, discard, side_file, write_atomically
+from card_envs.system.files import claim_folder, discard, side_file, write_atomically
 from card_envs.text.plain import not_a_formula
 from card_envs.training.evaluate import Evaluation
 from card_envs.training.runs.checkpoint import Checkpoint

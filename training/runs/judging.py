@@ -6,9 +6,9 @@ from dataclasses import replace
 from statistics import fmean
 
 from card_envs.agents import Agent, load_agent
-from card_envs.agents.heuristic import find_heuristic
-from card_envs.agents.network import Network
-from card_envs.agents.neural import NetworkAgent
+from card_envs.agents.heuristics.agent import find_heuristic
+from card_envs.agents.networks.agent import NetworkAgent
+from card_envs.agents.networks.numpy_network import Network
 from card_envs.core.chance import mix
 from card_envs.engine.options import Rules
 from card_envs.training.evaluate import Evaluation, evaluate

@@ -4,9 +4,9 @@ from itertools import pairwise
 
 import psutil
 
-from card_envs.agents.canonicalizer import Canonicalizer
-from card_envs.agents.extractor import InputSpace, build_extractor
-from card_envs.agents.weights import MAX_BYTES
+from card_envs.agents.networks.canonicalizer import Canonicalizer
+from card_envs.agents.networks.extractor import InputSpace, build_extractor
+from card_envs.agents.networks.weights import MAX_BYTES
 from card_envs.engine.registry import find_game
 from card_envs.training.settings import PAST, Settings
 

@@ -9,11 +9,12 @@ import numpy as np
 from torch.optim import Adam
 
 from card_envs.agents import Agent
-from card_envs.engine.decisions import Decisions, Source, name_of
-from card_envs.engine.policies import Policy, policies_of
-from card_envs.training.dmc import DeepMonteCarlo
+from card_envs.engine.decisions import Decisions, name_of
+from card_envs.engine.game_batch import GameBatch
+from card_envs.engine.policies import CompiledPolicy, policies_of
 from card_envs.training.ppo import SelfPlayEnv, SelfPlayPPO, conversion
 from card_envs.training.ppo.damping import Damping
+from card_envs.training.ppo.dmc import DeepMonteCarlo
 from card_envs.training.ppo.muon import Muon
 from card_envs.training.ppo.runtime import checked_device
 from card_envs.training.runs.checkpoint import Checkpoint
@@ -80,8 +81,8 @@ class _Seated:
     def act(self, decisions: Decisions) -> Any:
         return self._agent.act(decisions)
 
-    def compiled_policy(self, source: Source) -> Policy | None:
-        found = policies_of([self._agent], source)
+    def compiled_policy(self, games: GameBatch) -> CompiledPolicy | None:
+        found = policies_of([self._agent], games)
         return found[0] if found else None
 
 

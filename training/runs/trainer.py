@@ -11,11 +11,11 @@ from stable_baselines3.common.logger import Logger
 
 from card_envs.agents import Agent, Decisions, load_agent
 from card_envs.agents.loading import load_network
-from card_envs.agents.network import Network
-from card_envs.agents.neural import NetworkAgent
+from card_envs.agents.networks.agent import NetworkAgent
+from card_envs.agents.networks.numpy_network import Network
 from card_envs.core.chance import mix
 from card_envs.engine.tables import Numbers
-from card_envs.stopping import Interrupted, stops_deferred, stops_raise
+from card_envs.system.signals import Interrupted, defer_signals, raise_on_signals
 from card_envs.training.evaluate import Evaluation
 from card_envs.training.ppo import SelfPlayPPO
 from card_envs.training.ppo.conversion import to_network, to_policy
@@ -60,7 +60,7 @@ def run(
             restore(model, state)
             events = folder.path / TENSORBOARD
             with (
-                stops_deferred() as interrupted,
+                defer_signals() as interrupted,
                 displayed(events, state.steps, settings.steps, progress) as display,
             ):
                 model.set_logger(Logger(None, [display]))
@@ -174,7 +174,7 @@ class _Supervisor(BaseCallback):
         """It can take minutes, so a stop cuts it short, and the resumed run makes up for it."""
         capture(self.model, self._state, self._settings.network)
         try:
-            with stops_raise():
+            with raise_on_signals():
                 if self._interrupted.is_set():
                     return
                 results = self._judge.validate(self._state)

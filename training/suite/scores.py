@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from card_envs.engine.checks import choice, real_number, shown, whole_number
-from card_envs.files import user_path, write_atomically
+from card_envs.system.files import user_path, write_atomically
 from card_envs.text.plain import printable
 from card_envs.training.evaluation.intervals import Z, rate_interval
 from card_envs.training.evaluation.results import listed

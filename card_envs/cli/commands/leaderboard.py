@@ -5,8 +5,8 @@ import argparse
 from card_envs.cli.arguments import count
 from card_envs.cli.running import add_worker_arguments, worker_options
 from card_envs.engine.checks import checked_seed, whole_number
-from card_envs.extras import require_extra
-from card_envs.files import claim_file, user_path, write_atomically
+from card_envs.system.extras import require_extra
+from card_envs.system.files import claim_file, user_path, write_atomically
 from card_envs.text.plain import printable
 from card_envs.training.leaderboard.measurements import Measurements
 from card_envs.training.leaderboard.page import Leaderboard

@@ -19,10 +19,10 @@ from card_envs.cli.arguments import (
 from card_envs.engine.checks import checked_seed, whole_number
 from card_envs.engine.registry import find_game
 from card_envs.engine.table import Table
-from card_envs.files import claim_file, user_path
 from card_envs.records import read_records
 from card_envs.showing.session import PlaySession
 from card_envs.showing.terminal import Terminal, claim_save_path
+from card_envs.system.files import claim_file, user_path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

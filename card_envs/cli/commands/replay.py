@@ -9,8 +9,8 @@ from typing import Any
 
 from card_envs.cli.arguments import add_json_argument, count, print_json
 from card_envs.engine.checks import whole_number
-from card_envs.files import user_path
 from card_envs.records import Record, read_records
+from card_envs.system.files import user_path
 from card_envs.text.plain import printable
 
 _log = logging.getLogger("card_envs.replay")

@@ -4,7 +4,7 @@ import argparse
 
 from card_envs.cli.arguments import add_json_argument, print_json
 from card_envs.engine.checks import choice
-from card_envs.files import user_path
+from card_envs.system.files import user_path
 from card_envs.training.report import SUFFIXES, report
 
 

@@ -8,8 +8,8 @@ from typing import Any
 from card_envs.agents import load_agent
 from card_envs.cli import running
 from card_envs.cli.arguments import add_json_argument, count, print_json
-from card_envs.extras import require_extra
-from card_envs.files import user_path
+from card_envs.system.extras import require_extra
+from card_envs.system.files import user_path
 from card_envs.training.evaluation.journal import JOURNAL_FILE
 from card_envs.training.report import report
 from card_envs.training.score import agents_by_game, score, suite_game

@@ -8,7 +8,7 @@ from pathlib import Path
 from card_envs.cli.arguments import add_json_argument, print_json
 from card_envs.cli.settings_flags import add_settings_arguments, settings_from
 from card_envs.engine.registry import find_game
-from card_envs.files import user_path
+from card_envs.system.files import user_path
 from card_envs.text.plain import printable
 from card_envs.training.settings import Settings
 from card_envs.training.train import train

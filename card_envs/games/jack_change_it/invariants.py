@@ -2,7 +2,7 @@
 
 from card_envs.core import piles
 from card_envs.core.cards import DECK
-from card_envs.core.jit import compiled
+from card_envs.core.compiler.jit import compiled
 from card_envs.core.state import State
 from card_envs.engine.invariants import is_deck
 

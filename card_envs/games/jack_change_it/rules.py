@@ -25,7 +25,7 @@ from card_envs.core.cards import (
     whole_rank,
     whole_suit,
 )
-from card_envs.core.jit import compiled
+from card_envs.core.compiler.jit import compiled
 from card_envs.core.seating import redeal_unseen
 from card_envs.core.state import State, allow, allow_all, seat_after, state_type, win
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from card_envs.core.jit import compiled
+from card_envs.core.compiler.jit import compiled
 from card_envs.core.state import State
 from card_envs.games.jack_change_it.rules import CALL, DRAW, PLAY_PAIR
 

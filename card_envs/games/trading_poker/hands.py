@@ -11,7 +11,7 @@ import numpy as np
 from card_envs.core import piles
 from card_envs.core.bits import count, has
 from card_envs.core.cards import ranks_in_suit, whole_suit
-from card_envs.core.jit import compiled
+from card_envs.core.compiler.jit import compiled
 
 Hand = Any
 HELD, SPARE = range(2)

@@ -3,7 +3,7 @@
 from card_envs.core import piles
 from card_envs.core.bits import count
 from card_envs.core.cards import DECK
-from card_envs.core.jit import compiled
+from card_envs.core.compiler.jit import compiled
 from card_envs.core.state import State
 from card_envs.games.trading_poker.hands import HELD, SPARE
 from card_envs.games.trading_poker.rules import decks

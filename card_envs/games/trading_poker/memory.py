@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from card_envs.core.jit import compiled
+from card_envs.core.compiler.jit import compiled
 from card_envs.core.state import Field, State
 from card_envs.games.trading_poker.hands import HELD
 

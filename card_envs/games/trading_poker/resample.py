@@ -19,7 +19,7 @@ from card_envs.core import piles
 from card_envs.core.bits import first, has
 from card_envs.core.cards import DECK, suit_of, whole_suit
 from card_envs.core.chance import below, one_of
-from card_envs.core.jit import compiled
+from card_envs.core.compiler.jit import compiled
 from card_envs.core.state import State
 from card_envs.games.trading_poker import hands
 from card_envs.games.trading_poker.hands import HELD, ONE_AWAY, RUNS, SPARE

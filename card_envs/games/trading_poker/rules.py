@@ -9,7 +9,7 @@ import numpy as np
 from card_envs.core import piles
 from card_envs.core.bits import first, has
 from card_envs.core.cards import CARDS, DECK, SUITS, whole_suit
-from card_envs.core.jit import compiled
+from card_envs.core.compiler.jit import compiled
 from card_envs.core.state import State, allow, allow_all, seat_after, state_type, win
 from card_envs.games.trading_poker import hands, memory
 from card_envs.games.trading_poker.hands import HELD, MADE, ONE_AWAY, ROYAL

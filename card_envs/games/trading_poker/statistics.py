@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from card_envs.core.jit import compiled
+from card_envs.core.compiler.jit import compiled
 from card_envs.core.state import State
 from card_envs.games.trading_poker.rules import ACCEPT, ASK, DONE, GIVING, PROPOSE, WANT
 

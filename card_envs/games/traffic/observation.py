@@ -5,7 +5,7 @@ from typing import Any
 from card_envs.core import piles
 from card_envs.core.bits import count, has, write_bits, write_counts
 from card_envs.core.cards import rank_of, ranks_in_suit
-from card_envs.core.jit import compiled
+from card_envs.core.compiler.jit import compiled
 from card_envs.core.layout import Layout, Segment
 from card_envs.core.rows import write_row
 from card_envs.core.seating import seat_segments, write_to_move

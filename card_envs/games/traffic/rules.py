@@ -9,7 +9,7 @@ from card_envs.core import piles
 from card_envs.core.bits import count, first, has, lowest
 from card_envs.core.cards import CLUBS, DECK, RANKS, rank_of, ranks_in, whole_rank, whole_suit
 from card_envs.core.chance import one_of
-from card_envs.core.jit import compiled
+from card_envs.core.compiler.jit import compiled
 from card_envs.core.seating import redeal_unseen
 from card_envs.core.state import State, allow, allow_all, is_legal, seat_after, state_type, win
 

@@ -9,7 +9,7 @@ from itertools import permutations
 import numpy as np
 
 from card_envs.core.bits import first
-from card_envs.core.jit import compiled
+from card_envs.core.compiler.jit import compiled
 
 SUITS = ("R", "C", "H", "S")
 SUIT_WORDS = ("rig", "city", "haulin", "smokey")

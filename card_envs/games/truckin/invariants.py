@@ -1,7 +1,7 @@
 """Counting Truckin's cards, for the soak test."""
 
 from card_envs.core import piles
-from card_envs.core.jit import compiled
+from card_envs.core.compiler.jit import compiled
 from card_envs.core.state import State
 from card_envs.engine.invariants import is_deck
 from card_envs.games.truckin.cards import DECK

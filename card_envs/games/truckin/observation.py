@@ -4,7 +4,7 @@ from typing import Any
 
 from card_envs.core import piles
 from card_envs.core.bits import count, first, has, write_bits, write_counts
-from card_envs.core.jit import compiled
+from card_envs.core.compiler.jit import compiled
 from card_envs.core.layout import Layout, Segment
 from card_envs.core.seating import seat_segments, write_to_move
 from card_envs.core.state import State, places_from, seat_after

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from card_envs.core.jit import compiled
+from card_envs.core.compiler.jit import compiled
 from card_envs.games.truckin.cards import CITY, HAULIN, MELDS_WITH, RIG, numbers_in
 
 # The numbers held in a suit are a set below 64. For each pair of sets: the melds that both reach.

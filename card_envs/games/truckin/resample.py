@@ -2,7 +2,7 @@
 
 from card_envs.core import piles
 from card_envs.core.bits import count, has
-from card_envs.core.jit import compiled
+from card_envs.core.compiler.jit import compiled
 from card_envs.core.state import State
 from card_envs.games.truckin.cards import suit_of, whole_suit
 from card_envs.games.truckin.rules import SWAP, swap_suit

@@ -8,7 +8,7 @@ import numpy as np
 from card_envs.core import piles
 from card_envs.core.bits import count, has, lowest
 from card_envs.core.chance import one_of
-from card_envs.core.jit import compiled
+from card_envs.core.compiler.jit import compiled
 from card_envs.core.state import State, allow, allow_all, seat_after, state_type, win
 from card_envs.games.truckin.cards import (
     DECK,

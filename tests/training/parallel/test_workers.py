@@ -8,7 +8,7 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from card_envs.agents import load_agent
-from card_envs.extras import MissingExtra
+from card_envs.system.extras import MissingExtra
 from card_envs.training.compare import compare
 from card_envs.training.evaluate import Stopped, evaluate
 from card_envs.training.settings import Settings

@@ -1,0 +1,110 @@
+"""How likely a hidden hand is, given how its holder has played.
+
+`resample` deals the unseen cards evenly. But a seat that drew on hearts holds few, and a good
+player keeps some cards longer than others. So the network plays itself for a moment, and a small
+classifier learns to tell what another seat really saw from what it would see in a resampled world.
+Its logit is the log-likelihood ratio between the two, which gives the weight that a world deserves.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count, islice
+
+import numpy as np
+from numpy.typing import NDArray
+
+from card_envs.agents.expert.determinization import resampled
+from card_envs.agents.expert.evaluator import Evaluator
+from card_envs.agents.networks.canonicalizer import Canonicalizer
+from card_envs.agents.networks.numpy_network import Floats, Network
+from card_envs.core.chance import SEEDS
+from card_envs.engine.agent_batch import AgentBatch
+from card_envs.engine.game import Game, States
+from card_envs.engine.options import Rules
+from card_envs.engine.registry import GameRef, find_game
+from card_envs.engine.tables import Numbers
+from card_envs.system.blas import one_blas_thread
+
+_TABLES, _BETWEEN_LOOKS = 256, 2
+_UNITS, _RATE = 128, 4e-3
+
+_Seen = NDArray[np.int8]
+
+
+@dataclass(frozen=True)
+class Belief:
+    classifier: Evaluator
+
+    def log_weights(self, worlds: States) -> Floats:
+        """For worlds that were resampled for their seat to move. Hands count as independent."""
+        game, total = find_game(self.classifier.network.game), np.zeros(len(worlds), np.float32)
+        for places in range(1, worlds["players"][0]):
+            total += self.classifier.values(_seen_by_other(game, worlds, places))
+        return total
+
+
+def _seen_by_other(game: Game, states: States, places: Numbers | int) -> NDArray[np.int8]:
+    """The observation of the seat so many places to the left of the one to move."""
+    seats, size = (states["seat"] + places) % states["players"], len(states)
+    seen, masks = (np.empty((size, n), np.int8) for n in (game.layout.size, len(game.actions)))
+    game.kernels.observe_rows(states, seats, np.ones(size, np.bool_), seen, masks)
+    return seen
+
+
+@one_blas_thread()
+def learn_belief(network: Evaluator, rules: Rules, looks: int) -> Belief:
+    """From so many looks at a batch of tables, some milliseconds each. It is the same each time."""
+    random, game = np.random.default_rng(0), find_game(network.network.game)
+    pairs, plain = _pairs(network, rules, random), Canonicalizer.of(game)
+    drawn = [each[_TABLES:].max(axis=0) for each in islice(pairs, looks // 16 + 1)]
+    highest = np.max(drawn, axis=0)[plain.inputs].max(axis=0)
+    # A private memory that `resample` wipes would give the real one away, whatever its hand is.
+    scale = (highest > 0) / np.maximum(highest, 1) ** 0.5
+    view = Canonicalizer(plain.inputs, plain.actions, plain.prefer, scale.astype(np.float32))
+    weights, biases, head = _fit(view, pairs, looks, random)
+    layers = (weights, biases), (head[:, None], np.zeros(1, np.float32))
+    return Belief(Evaluator(Network(game.id, view, (), layers)))
+
+
+def _pairs(network: Evaluator, rules: Rules, random: np.random.Generator) -> Iterator[_Seen]:
+    """Another seat's observations in self-play: the real ones, then those in resampled worlds."""
+    batch = AgentBatch(GameRef(network.network.game), [rules], _TABLES, [], skip_forced=True)
+    batch.games.log.switch_off()
+    rows, over = np.arange(_TABLES), np.ones(_TABLES, np.bool_)
+    for step in count():
+        deals, hidden, choices = random.integers(SEEDS, size=(3, _TABLES))
+        batch.deal(deals, over)
+        waiting = batch.decisions(rows)
+        if step % _BETWEEN_LOOKS == 0:
+            places = random.integers(1, rules["players"], _TABLES)
+            sides = batch.states, resampled(waiting, rows, hidden)
+            yield np.concatenate([_seen_by_other(batch.game, each, places) for each in sides])
+        batch.play(rows, network.choose(waiting.observations, waiting.masks, choices))
+        over = batch.over()
+
+
+def _fit(
+    view: Canonicalizer, pairs: Iterator[_Seen], steps: int, random: np.random.Generator
+) -> list[Floats]:
+    """One hidden layer, by Adam, on the logistic loss of the real one's lead in each pair."""
+    inputs = len(view.scale)
+    parameters = [
+        random.standard_normal((inputs, _UNITS), np.float32) * 0.1,
+        np.zeros(_UNITS, np.float32),
+        np.zeros(_UNITS, np.float32),
+    ]
+    weights, biases, head = parameters
+    means, squares = ([np.zeros_like(each) for each in parameters] for _ in range(2))
+    for step, seen in enumerate(islice(pairs, steps)):
+        features = view.dense(seen, view.frames(seen))
+        hidden = np.maximum(features @ weights + biases, 0)
+        real, other = (hidden @ head).reshape(2, _TABLES)
+        doubt = (1 - np.tanh((real - other) / 2)) / 2
+        pull = np.concatenate([doubt, -doubt]) / _TABLES
+        back = np.outer(pull, head) * (hidden > 0)
+        gradients = features.T @ back, back.sum(axis=0), pull @ hidden
+        for each, gradient, mean, square in zip(parameters, gradients, means, squares, strict=True):
+            mean += 0.1 * (gradient - mean)
+            square += 0.01 * (gradient**2 - square)
+            each += _RATE * (1 - step / steps) * mean / (np.sqrt(square) + 1e-8)
+    return parameters

@@ -1,0 +1,157 @@
+"""The weights file: a network and what it was trained for, as safetensors. It holds no code."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+from numpy.typing import NDArray
+
+from card_envs.agents.networks.canonicalizer import Canonicalizer
+from card_envs.agents.networks.extractor import Extractor, InputSpace, find_extractor
+from card_envs.agents.networks.numpy_network import TEMPERATURES, Layer, Network
+from card_envs.agents.networks.trained_on import option_ranges
+from card_envs.engine.checks import real_number, shown, whole_number
+from card_envs.engine.game import Game
+from card_envs.engine.registry import find_game
+from card_envs.system.files import write_atomically
+
+FORMAT = 2
+"""Format 2 adds a features extractor. Weights without one are still written in format 1."""
+WEIGHTS_FILE = "weights.safetensors"
+MAX_BYTES = 2**30
+
+Tensors = dict[str, NDArray[Any]]
+_EXTRACTOR = "extractor."
+_FRAME_TYPES = {
+    "inputs": np.uint16,
+    "actions": np.uint16,
+    "prefer": np.float32,
+    "scale": np.float32,
+}
+
+
+def write_tensors(path: Path, kind: str, tensors: Tensors, metadata: Mapping[str, Any]) -> None:
+    """Write arrays, with JSON metadata under the one key `card_envs.<kind>`."""
+    arrays = {name: np.asarray(array, order="C") for name, array in tensors.items()}
+    header = {f"card_envs.{kind}": json.dumps(metadata, sort_keys=True)}
+    write_atomically(path, safetensors.numpy.save(arrays, header))
+
+
+def read_tensors(path: Path, kind: str, newest: int) -> tuple[Tensors, dict[str, Any]]:
+    if path.stat().st_size > MAX_BYTES:
+        raise ValueError(f"{path} is larger than 1 GiB, which is the limit for {kind}.")
+    try:
+        with safetensors.safe_open(path, "numpy") as file:
+            text = (file.metadata() or {}).get(f"card_envs.{kind}")
+            metadata = json.loads(text or "null")
+            tensors = {name: np.array(file.get_tensor(name)) for name in list(file.keys())}
+    except (safetensors.SafetensorError, ValueError, TypeError, RecursionError) as error:
+        raise ValueError(
+            f"{path} is cut off, or is no safetensors file ({error}). Copy or save it again."
+        ) from None
+    if not isinstance(metadata, dict):
+        raise ValueError(f"{path} holds no card-envs {kind}. Name a file from `card-envs train`.")
+    if whole_number(f"The format of {path}", metadata.get("format"), 1, 2**31) > newest:
+        raise ValueError(f"{path} is in format {metadata['format']}. Upgrade card-envs to open it.")
+    return tensors, metadata
+
+
+def to_tensors(network: Network) -> Tensors:
+    tensors = {f"frames.{name}": array for name, array in asdict(network.canonicalizer).items()}
+    for stack, layers in (("policy", network.policy), ("value", network.value)):
+        for depth, (weights, biases) in enumerate(layers):
+            tensors |= {f"{stack}.{depth}.weights": weights, f"{stack}.{depth}.biases": biases}
+    if network.extractor:
+        tensors |= {_EXTRACTOR + name: each for name, each in network.extractor.tensors.items()}
+    return tensors
+
+
+def from_tensors(tensors: Tensors, game: Game, extractor_class: str = "") -> Network:
+    """A network that is sure to fit the game, since compiled code will index with its frames."""
+    parts = {
+        name: _tensor(tensors, f"frames.{name}", dtype) for name, dtype in _FRAME_TYPES.items()
+    }
+    canonicalizer, actions = Canonicalizer(**parts), len(game.actions)
+    if not (
+        canonicalizer.inputs.ndim == 2
+        and canonicalizer.inputs.size
+        and canonicalizer.inputs.max() < game.layout.size
+        and (np.diff(np.sort(canonicalizer.inputs)) > 0).all()
+        and canonicalizer.prefer.shape
+        == canonicalizer.scale.shape
+        == canonicalizer.inputs.shape[1:]
+        and canonicalizer.actions.shape == (len(canonicalizer.inputs), actions)
+        and (np.sort(canonicalizer.actions) == np.arange(actions)).all()
+    ):
+        raise ValueError("its frames don't fit the game")
+    inputs, extractor = len(canonicalizer.scale), None
+    if extractor_class:
+        own = {
+            k.removeprefix(_EXTRACTOR): v for k, v in tensors.items() if k.startswith(_EXTRACTOR)
+        }
+        extractor = Extractor(extractor_class, InputSpace(game.layout, canonicalizer), own)
+        inputs = extractor.module.features_dim
+    policy, value = _stack(tensors, "policy", inputs, actions), _stack(tensors, "value", inputs, 1)
+    return Network(game.id, canonicalizer, policy, value, extractor)
+
+
+def _tensor(tensors: Tensors, name: str, dtype: type) -> NDArray[Any]:
+    array = tensors.get(name)
+    if array is None or array.dtype != dtype or not np.isfinite(array).all():
+        raise ValueError(f"{name} must be there, as finite {np.dtype(dtype)} numbers")
+    return array
+
+
+def _stack(tensors: Tensors, stack: str, width: int, outputs: int) -> tuple[Layer, ...]:
+    layers: list[Layer] = []
+    while not layers or f"{stack}.{len(layers)}.weights" in tensors:
+        name = f"{stack}.{len(layers)}"
+        weights, biases = (
+            _tensor(tensors, f"{name}.{x}", np.float32) for x in ("weights", "biases")
+        )
+        if biases.ndim != 1 or weights.shape != (width, len(biases)):
+            raise ValueError(f"{name} does not fit the layer before it")
+        layers.append((weights, biases))
+        width = len(biases)
+    if width != outputs:
+        raise ValueError(f"{stack} has {width} outputs instead of {outputs}")
+    return tuple(layers)
+
+
+def save_weights(path: Path, network: Network, **about: Any) -> None:
+    """`about` is kept as metadata: the agent's `version`, its `recipe`, its `steps`."""
+    metadata = {"format": 1, "game": network.game, "version": 1, **about}
+    if network.temperature != 1:
+        metadata["temperature"] = network.temperature
+    if network.extractor:
+        metadata |= {"format": FORMAT, "network": network.extractor.source}
+    write_tensors(path, "weights", to_tensors(network), metadata)
+
+
+def load_weights(path: Path, game: str) -> tuple[Network, dict[str, Any]]:
+    """The network in a weights file or a run folder, and its metadata."""
+    file = path / WEIGHTS_FILE if path.is_dir() else path
+    if not file.is_file():
+        raise ValueError(f"There are no weights at {file}. Name a run or a .safetensors file.")
+    tensors, metadata = read_tensors(file, "weights", FORMAT)
+    found = find_game(game)
+    if metadata.get("game") != found.id:
+        raise ValueError(
+            f"{file} was trained for {shown(metadata.get('game'))}, not {found.id!r}. "
+            "Name that game, or use other weights."
+        )
+    if extractor_class := metadata.get("network", ""):
+        find_extractor(extractor_class)
+    try:
+        whole_number("its version", metadata.get("version"), 1, 2**31)
+        network = from_tensors(tensors, found, extractor_class)
+        recipe = metadata["recipe"] if isinstance(metadata.get("recipe"), dict) else {}
+        temperature = real_number("its temperature", metadata.get("temperature", 1), *TEMPERATURES)
+        ranges = option_ranges(found, recipe)
+        return replace(network, trained_on=ranges, temperature=temperature), metadata
+    except ValueError as error:
+        raise ValueError(f"{file} is damaged: {str(error).rstrip('.')}. Save it again.") from None

@@ -1,0 +1,1 @@
+"""What the package needs of its process: files, signals, threads and imports."""
