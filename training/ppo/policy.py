@@ -15,8 +15,10 @@ from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
 from card_envs.agents.networks.canonicalizer import Canonicalizer
-from card_envs.agents.networks.extractor import InputSpace
+from card_envs.agents.networks.extractor import InputSpace, find_extractor
+from card_envs.agents.networks.numpy_network import Network
 from card_envs.agents.networks.sampling import Order
+from card_envs.agents.networks.weights import from_tensors, to_tensors
 from card_envs.engine.registry import find_game
 from card_envs.training.ppo.muon import Muon
 from card_envs.training.ppo.relabel import Relabel
@@ -26,7 +28,7 @@ Inputs = Tensor | SparseRows
 
 
 class SelfPlayPolicy(MaskableActorCriticPolicy):
-    """Saved models refer to this class by its module and name, so both must stay.
+    """The policy of `SelfPlayPPO`. Saved models name its module and class, so both must stay.
 
     Training calls `encode`, `logits` and `outputs`, which work in the canonical frame. The methods
     of Stable-Baselines3 take and give the game's own observations and actions.
@@ -139,6 +141,69 @@ class SelfPlayPolicy(MaskableActorCriticPolicy):
 
     def predict_values(self, obs: Any) -> Tensor:
         return self._assess(obs, None)[1]
+
+    def to_network(self, extractor_class: str = "") -> Network:
+        """A copy of the policy as a `Network`. A `ValueError` names what that can't hold.
+
+        `extractor_class` is the name to import its extractor by, if not its own module's.
+        """
+        kind = type(self.features_extractor)
+        if kind is not FlattenExtractor and not extractor_class:
+            extractor_class = f"{kind.__module__}:{kind.__qualname__}"
+        if misfit := self._misfit(extractor_class):
+            raise ValueError(
+                f"A weights file can't hold a policy with {misfit}. The model still plays as an "
+                "agent, and learns on from SelfPlayPPO.load."
+            )
+        tensors = {name: copied(*each) for name, each in self.named_tensors().items()}
+        frames = to_tensors(Network(self.game.id, self.relabel.canonicalizer, (), ()))
+        return from_tensors(tensors | frames, self.game, extractor_class).scaled(self.logit_scale)
+
+    def _misfit(self, extractor_class: str) -> str | None:
+        for layer in (*self.mlp_extractor.policy_net, *self.mlp_extractor.value_net):
+            if type(layer) not in (InputLayer, nn.Linear, nn.ReLU):
+                return f"{type(layer).__name__} among its hidden layers, only ReLU"
+        for method in ("encode", "logits", "outputs"):
+            if getattr(type(self), method) is not getattr(SelfPlayPolicy, method):
+                return f"its own method `{method}`"
+        if not extractor_class:
+            return None
+        if self.features_extractor_kwargs:
+            return "features_extractor_kwargs"
+        if not self.share_features_extractor:
+            return "share_features_extractor=False"
+        importable = "<locals>" not in extractor_class
+        if not importable or find_extractor(extractor_class) is not type(self.features_extractor):
+            return f"the extractor {extractor_class}, which can't be imported by that name"
+        return None
+
+    def load_network(self, network: Network) -> None:
+        """Take over the weights and the input scale of a network of the same shape."""
+        tensors = to_tensors(network.scaled(1 / self.logit_scale))
+        with torch.no_grad():
+            for name, (tensor, transposed) in self.named_tensors().items():
+                tensor.copy_(torch.as_tensor(tensors[name].T if transposed else tensors[name]))
+        self.relabel.rescale(network.canonicalizer.scale)
+
+    def named_tensors(self) -> dict[str, tuple[Tensor, bool]]:
+        """Each tensor under its name in a weights file, and whether it is transposed there."""
+        own = self.features_extractor.state_dict(keep_vars=True)
+        named = {f"extractor.{name}": (tensor, False) for name, tensor in own.items()}
+        for stack, modules in (
+            ("policy", [*self.mlp_extractor.policy_net, self.action_net]),
+            ("value", [*self.mlp_extractor.value_net, self.value_net]),
+        ):
+            layers = [each for each in modules if isinstance(each, nn.Linear | InputLayer)]
+            for depth, layer in enumerate(layers):
+                named[f"{stack}.{depth}.weights"] = layer.weight, isinstance(layer, nn.Linear)
+                named[f"{stack}.{depth}.biases"] = layer.bias, False
+        return named
+
+
+def copied(tensor: Tensor, transposed: bool) -> NDArray[Any]:
+    """A tensor as an array of its own."""
+    array = tensor.numpy(force=True)
+    return np.array(array.T if transposed else array, order="C")
 
 
 def _head(layer: nn.Module, hidden: Tensor) -> Tensor:

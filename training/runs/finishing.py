@@ -5,7 +5,6 @@ from dataclasses import replace
 from stable_baselines3.common.logger import Logger
 
 from card_envs.agents.networks.numpy_network import Network
-from card_envs.training.ppo.conversion import load_network_into, to_network
 from card_envs.training.runs.model import build_model
 from card_envs.training.settings import SELF, Settings
 
@@ -40,9 +39,9 @@ def calibrated(network: Network, settings: Settings, seed: int) -> Network:
     )
     model = build_model(stage, {}, seed, skip_forced=False)
     policy = model.policy.requires_grad_(False)
-    load_network_into(policy, network)
+    policy.load_network(network)
     policy.mlp_extractor.value_net.requires_grad_(True)
     policy.value_net.requires_grad_(True)
     model.set_logger(Logger(None, []))
     model.learn(steps)
-    return replace(network, value=to_network(policy, settings.network).value)
+    return replace(network, value=policy.to_network(settings.network).value)

@@ -87,14 +87,14 @@ class _Seated:
 
 
 def restore(model: SelfPlayPPO, state: Checkpoint) -> None:
-    conversion.load_network_into(model.policy, state.current)
-    conversion.load_network_into(model.average_policy, state.average)
+    model.policy.load_network(state.current)
+    model.average_policy.load_network(state.average)
     conversion.load_optimiser(model.policy, state.optimiser)
     model.num_timesteps, model.damping = state.steps, Damping(**state.damping)
 
 
 def capture(model: SelfPlayPPO, state: Checkpoint, extractor_class: str) -> None:
-    state.current = conversion.to_network(model.policy, extractor_class)
-    state.average = conversion.to_network(model.average_policy, extractor_class)
+    state.current = model.policy.to_network(extractor_class)
+    state.average = model.average_policy.to_network(extractor_class)
     state.damping = asdict(model.damping)
     state.optimiser = conversion.optimiser_tensors(model.policy)

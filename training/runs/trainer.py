@@ -18,7 +18,7 @@ from card_envs.engine.tables import Numbers
 from card_envs.system.signals import Interrupted, defer_signals, raise_on_signals
 from card_envs.training.evaluate import Evaluation
 from card_envs.training.ppo import SelfPlayPPO
-from card_envs.training.ppo.conversion import to_network, to_policy
+from card_envs.training.ppo.conversion import to_policy
 from card_envs.training.ppo.policy import SelfPlayPolicy
 from card_envs.training.ppo.runtime import checked_device, limited_threads, own_generators
 from card_envs.training.runs.checkpoint import Checkpoint
@@ -55,7 +55,7 @@ def run(
         with folder.opened() as stored:
             seed = mix(mix(settings.seed, _PLAY), stored.steps if stored else 0)
             model = build_model(settings, agents | {PAST: past}, seed)
-            first = init or to_network(model.policy, settings.network)
+            first = init or model.policy.to_network(settings.network)
             state = stored or Checkpoint(current=first, best=first, average=first)
             restore(model, state)
             events = folder.path / TENSORBOARD
@@ -185,4 +185,4 @@ class _Supervisor(BaseCallback):
         self._display.report(self._state, results)
 
     def _network(self) -> Network:
-        return to_network(self.model.policy, self._settings.network)
+        return self.model.policy.to_network(self._settings.network)

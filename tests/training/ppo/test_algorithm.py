@@ -107,6 +107,35 @@ def test_a_saved_model_predicts_the_same_and_learns_on(policy_kwargs, tmp_path):
     assert loaded.learn(256, reset_num_timesteps=False).num_timesteps == 768
 
 
+@pytest.mark.parametrize(
+    "policy_kwargs",
+    [{}, {"net_arch": [], "activation_fn": nn.Tanh}, {"features_extractor_class": WithDropout}],
+    ids=["default", "linear", "extractor"],
+)
+def test_a_policy_gives_a_network_that_plays_as_it_does(policy_kwargs):
+    policy = model_of(policy_kwargs=policy_kwargs).learn(256).policy.eval()
+    observations, network = some_decisions("truckin").observations, policy.to_network()
+    logits, values = policy.outputs(policy.encode(observations)[0])
+    np.testing.assert_allclose(network.logits(observations)[0], logits.detach(), atol=1e-5)
+    np.testing.assert_allclose(network.values(observations), values.detach(), atol=1e-5)
+
+
+def test_what_a_network_cannot_hold_is_named():
+    class Local(WithDropout):
+        def __init__(self, space, unused=None):
+            super().__init__(space)
+
+    own = {"features_extractor_class": Local}
+    for policy_kwargs, cause in (
+        ({"activation_fn": nn.Tanh}, "Tanh among its hidden layers"),
+        (own, "Local, which can't be imported"),
+        (own | {"share_features_extractor": False}, "share_features_extractor=False"),
+        (own | {"features_extractor_kwargs": {"unused": 1}}, "features_extractor_kwargs"),
+    ):
+        with pytest.raises(ValueError, match=cause):
+            model_of(policy_kwargs=policy_kwargs).policy.to_network()
+
+
 def test_callbacks_and_the_logger_work(tmp_path):
     class Stops(BaseCallback):
         ended = 0

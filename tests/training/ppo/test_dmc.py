@@ -3,7 +3,6 @@ import pytest
 
 from card_envs.agents.networks.weights import load_weights, to_tensors
 from card_envs.selfplay.trajectories import Trajectories
-from card_envs.training.ppo.conversion import to_network
 from card_envs.training.runs.checkpoint import Checkpoint
 from card_envs.training.runs.model import build_model, restore
 from card_envs.training.settings import BY_ALGORITHM, Settings
@@ -51,7 +50,7 @@ def test_a_run_resumes_with_the_very_weights_that_it_had(cli, tmp_path):
     state = Checkpoint.load(tmp_path / "run/checkpoint.safetensors", "jack_change_it")
     model = build_model(Settings.of_run("run"), {}, 0)
     restore(model, state)
-    np.testing.assert_equal(to_tensors(to_network(model.policy, "")), to_tensors(state.current))
+    np.testing.assert_equal(to_tensors(model.policy.to_network()), to_tensors(state.current))
     assert cli("train --resume --out run --steps 4096")[1].startswith("Trained 4,096 steps")
     assert load_weights(tmp_path / "run", "jack_change_it")[0].temperature == 1 / 16
     assert "algorithm = dmc, not ppo" in cli("train --resume --out run --algorithm ppo")[2][0]
