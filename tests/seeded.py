@@ -24,6 +24,8 @@ class Digest:
 class Witness:
     """A user's agent. It notes each call, and plays by how many there have been."""
 
+    batch_games = 2048
+
     def __init__(self, digest):
         self.digest, self.calls = digest, 0
 

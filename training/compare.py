@@ -19,6 +19,7 @@ from card_envs.training.evaluation.matches import (
     entrants,
     whole_deals,
 )
+from card_envs.training.evaluation.playing import play_all
 from card_envs.training.evaluation.results import Evaluation, summary
 from card_envs.training.parallel.workers import Workers
 
@@ -70,7 +71,7 @@ def compare(
     named, lineups = against_field([first, second], opponent, settled["players"])
     agents = entrants(named, game, pool)
     match = Match(ref, settled, agents, lineups, checked_seed(seed))
-    played, failure = match.play_all(deals, pool)
+    played, failure = play_all(match, deals, pool)
     if failure:
         raise Stopped(failure, _paired(match, played) if played else None) from failure.__cause__
     return _paired(match, played)

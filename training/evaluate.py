@@ -16,6 +16,7 @@ from card_envs.training.evaluation.matches import (
     entrants,
     whole_deals,
 )
+from card_envs.training.evaluation.playing import play_all
 from card_envs.training.evaluation.results import Evaluation, summary
 from card_envs.training.parallel.workers import Workers
 
@@ -51,7 +52,7 @@ def evaluate(
     agents = entrants(named, game, pool)
     match = Match(ref, settled, agents, lineups, checked_seed(seed), record is not None, statistics)
     with nullcontext() if record is None else new_file(record, json_lines) as keep:
-        played, failure = match.play_all(deals, pool, keep)
+        played, failure = play_all(match, deals, pool, keep)
     field = lineups[0, 1:].tolist()
     if failure:
         partial = summary(match, played, 0, field) if played else None

@@ -1,12 +1,33 @@
 """Telling whether an agent is the one that played before."""
 
+import ast
+import hashlib
+import inspect
 import re
+import textwrap
+from contextlib import suppress
 
 from card_envs.agents import Agent, AgentLike, load_agent
 from card_envs.agents.networks.agent import NetworkAgent
 from card_envs.engine.decisions import name_of
+from card_envs.engine.options import Rules
+from card_envs.engine.registry import GameRef
+from card_envs.training.evaluation.parts import is_users, own_functions
+from card_envs.training.evaluation.probes import can_probe, probe
 
 _VERSION = re.compile(r"-v\d+")
+
+
+def signature(agent: Agent, game: str, rules: Rules) -> str:
+    """A hash that changes when the agent does: of its name, weights, source and play.
+
+    Play that does not come out the same twice is left out.
+    """
+    plays = set()
+    if can_probe(agent):
+        plays = {probe(agent, GameRef(game), rules, games=8, steps=100) for _ in range(2)}
+    play = plays.pop() if len(plays) == 1 else None
+    return _hashed([identity(agent), fingerprint(agent), source_hash(agent), play])
 
 
 def identity(agent: Agent) -> str:
@@ -20,6 +41,19 @@ def fingerprint(agent: Agent) -> str | None:
     return value if isinstance(value, str) else None
 
 
+def source_hash(agent: Agent) -> str | None:
+    """A hash of the modules that a user's agent runs, without their comments and layout.
+
+    Of a script or notebook only the functions count, since it also holds the call that resumes.
+    """
+    functions = own_functions(agent) if is_users(agent) else []
+    sources = set()
+    for code in {f if f.__module__ == "__main__" else inspect.getmodule(f) or f for f in functions}:
+        with suppress(OSError, TypeError, SyntaxError):  # it has no source that stands alone
+            sources.add(ast.unparse(ast.parse(textwrap.dedent(inspect.getsource(code)))))
+    return _hashed(sorted(sources)) if sources else None
+
+
 def as_it_began(agent: AgentLike, stored: object, game: str) -> AgentLike:
     """A baseline such as `ppo` or `search:20`, in the version that has the stored identity."""
     then = str(stored).split(" ")[0]
@@ -28,3 +62,7 @@ def as_it_began(agent: AgentLike, stored: object, game: str) -> AgentLike:
     now = name_of(load_agent(agent, game))
     only_versions_differ = now != then and _VERSION.sub("", now) == _VERSION.sub("", then)
     return then if only_versions_differ and not _VERSION.search(agent) else agent
+
+
+def _hashed(value: object) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:16]

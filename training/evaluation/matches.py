@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, SupportsIndex
 
@@ -14,6 +13,7 @@ from numpy.typing import NDArray
 from card_envs.agents import AgentLike, load_agent
 from card_envs.agents.heuristics.agent import HeuristicAgent
 from card_envs.agents.networks.agent import NetworkAgent
+from card_envs.agents.simple.function import FunctionAgent
 from card_envs.agents.simple.random import RandomAgent
 from card_envs.engine.agent_batch import AgentBatch, distinct_opponents, seated
 from card_envs.engine.checks import whole_number
@@ -23,6 +23,8 @@ from card_envs.engine.registry import GameRef
 from card_envs.engine.tables import Numbers, seed_stream
 from card_envs.records.record import Record
 from card_envs.system.blas import one_blas_thread
+from card_envs.training.evaluation.generators import seeded
+from card_envs.training.evaluation.parts import is_users
 from card_envs.training.parallel.jobs import packed
 from card_envs.training.parallel.workers import Workers
 
@@ -32,7 +34,7 @@ _GAMES_A_BATCH, _RECORDED_GAMES_A_BATCH = 2048, 256
 
 
 class Stopped(AgentError):
-    """An agent's failure ended a run. `partial` is the result so far, or None if there is none."""
+    """The error of a run that an agent's failure ended. `partial` is the result so far, or None."""
 
     def __init__(self, failure: AgentError, partial: Any = None) -> None:
         super().__init__(str(failure), failure.position, failure.action)
@@ -56,6 +58,7 @@ class Played:
 
     @classmethod
     def joined(cls, parts: Sequence[Played]) -> Played:
+        """The deals of several batches, in order."""
         counts = zip(*(part.counts for part in parts if part.counts), strict=True)
         tallies = [part.statistics for part in parts if part.statistics is not None]
         return cls(
@@ -85,10 +88,11 @@ class Batch:
 
 @dataclass(frozen=True)
 class Match:
-    """`lineups[i, seat]` is the index of the agent in that seat. Every lineup plays every deal.
+    """Agents in several lineups, each of which plays every deal.
 
-    With one more axis in front, the deals take turns at several sets of lineups. A deal's cards and
-    the agents' seeds follow from the seed and the deal's number alone.
+    `lineups[i, seat]` is the index of the agent in that seat. With one more axis in front, the
+    deals take turns at several sets of lineups. A deal's cards and the agents' seeds follow from
+    the seed and the deal's number alone.
     """
 
     ref: GameRef
@@ -98,14 +102,23 @@ class Match:
     seed: int
     recorded: bool = False
     tallied: bool = False
+    reseeds: bool = True
+    """Whether the agents' own generators are seeded for each batch."""
 
     def batches(self, deals: int) -> Iterator[range]:
-        """They never depend on the workers. A slow agent asks for small ones by `batch_games`."""
+        """The ranges of deals that are played side by side, whatever the workers and the clock.
+
+        A batch ends only with its last game. So for an agent of unknown speed they begin with one
+        deal and grow with the work that is done, of which a stop then loses a third at most.
+        """
         most = _RECORDED_GAMES_A_BATCH if self.recorded else _GAMES_A_BATCH
         wishes = [getattr(agent, "batch_games", most) for agent in self.agents]
         games = min(most, *(whole_number("batch_games", wish, 1, MAX_GAMES) for wish in wishes))
-        size = max(1, games // self.lineups.shape[-2])
-        return (range(start, min(start + size, deals)) for start in range(0, deals, size))
+        full, growing = games // self.lineups.shape[-2], any(map(_may_be_slow, self.agents))
+        start = 0
+        while start < deals:
+            size = max(1, min(full, start // 2) if growing else full)
+            yield range(start, start := min(start + size, deals))
 
     def seatings(self, deals: range) -> Numbers:
         """The agent in each seat, with shape (deals, lineups, seats)."""
@@ -113,17 +126,18 @@ class Match:
         return sets[np.arange(deals.start, deals.stop) % len(sets)]
 
     def play(self, deals: range) -> Batch:
+        """Play one batch, up to an agent's failure."""
         width = self.lineups.shape[-2]
         seeds = np.repeat(seed_stream(self.seed, np.array(deals)), width)
         tables = AgentBatch(self.ref, [self.rules], len(seeds), self.agents)
         tables.lineups[:] = self.seatings(deals).reshape(len(seeds), -1)
         tables.deal(seeds, np.ones(len(seeds), np.bool_))
-        curious = any(type(agent) not in _WITHOUT_MEMORY for agent in self.agents)
-        if not (curious or self.recorded or self.tallied):
+        needs_history = any(type(agent) not in _WITHOUT_MEMORY for agent in self.agents)
+        if not (needs_history or self.recorded or self.tallied):
             tables.games.log.switch_off()
         before, failure = [_counts(agent) for agent in self.agents], None
         try:
-            with one_blas_thread():
+            with one_blas_thread(), seeded(self.agents if self.reseeds else (), int(seeds[0])):
                 tables.run()
         except AgentError as error:
             failure = error
@@ -147,23 +161,9 @@ class Match:
         played = Played(winners.astype(np.uint8), steps.astype(np.int32), counts, statistics)
         return Batch(played, records, failure)
 
-    def play_all(
-        self, deals: int, workers: Workers, keep: Callable[[list[Record]], object] | None = None
-    ) -> tuple[Played, AgentError | None]:
-        """Play up to the first failure. `keep` is handed each batch's records."""
-        parts = []
-        with closing(workers.run(self.play, self.batches(deals))) as batches:
-            for batch in batches:
-                parts.append(batch.played)
-                if keep:
-                    keep(batch.records)
-                if batch.failure:
-                    break
-        return Played.joined(parts), batch.failure
-
 
 def one_against_rest(players: int) -> Numbers:
-    """Lineup i has agent 0 in seat i, and agent 1 in all the others."""
+    """The lineups of two agents: lineup i has agent 0 in seat i, and agent 1 in the others."""
     return 1 - np.eye(players, dtype=np.int64)
 
 
@@ -181,6 +181,7 @@ def against_field(
 
 
 def whole_deals(games: SupportsIndex, players: int) -> int:
+    """The deals that make at least so many games, when each is played from every seat."""
     return -(-whole_number("games", games, 1, MAX_GAMES) // players)
 
 
@@ -193,6 +194,12 @@ def entrants(agents: Sequence[AgentLike], game: str, workers: Workers) -> list[A
     return loaded
 
 
+def _may_be_slow(agent: Agent) -> bool:
+    """Whether it is a user's own, and has not chosen a size for its batches."""
+    unstated = isinstance(agent, FunctionAgent) or not hasattr(agent, "batch_games")
+    return is_users(agent) and unstated
+
+
 def _counts(agent: Agent) -> dict[str, int]:
     counts = getattr(agent, "counts", None)
     items = counts.items() if isinstance(counts, dict) else ()
@@ -200,6 +207,7 @@ def _counts(agent: Agent) -> dict[str, int]:
 
 
 def summed(counts: Sequence[dict[str, int]]) -> dict[str, int]:
+    """Several dicts of counts as one."""
     total = Counter[str]()
     for each in counts:
         total.update(each)
