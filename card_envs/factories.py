@@ -33,14 +33,13 @@ def env(
     *,
     render_mode: str | None = None,
     on_illegal: str = "forfeit",
-    dtype: DTypeLike = "int8",
+    dtype: DTypeLike = "float32",
     **rules: Any,
 ) -> CardEnv:
     """A PettingZoo AEC environment. `rules` are the game's options, such as `players=3`.
 
     A seat that makes an illegal move forfeits; with `on_illegal="raise"` the move raises
-    `IllegalMove` instead, and changes nothing. `dtype` is that of the observations: give "float32"
-    under any wrapper that normalises or rescales them.
+    `IllegalMove` instead, and changes nothing. `dtype` is that of the observations.
     """
     return CardEnv(game, render_mode=render_mode, on_illegal=on_illegal, dtype=dtype, **rules)
 
@@ -53,7 +52,7 @@ def gym_env(
     skip_forced: bool = True,
     render_mode: str | None = None,
     on_illegal: str = "forfeit",
-    dtype: DTypeLike = "int8",
+    dtype: DTypeLike = "float32",
     **rules: Any,
 ) -> LearnerEnv:
     """A Gymnasium environment for one learner, with `opponents` in the other seats.
@@ -79,7 +78,7 @@ def vector_env(
     skip_forced: bool = True,
     render_mode: str | None = None,
     on_illegal: str = "forfeit",
-    dtype: DTypeLike = "int8",
+    dtype: DTypeLike = "float32",
     autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
     max_episode_steps: SupportsIndex | None = None,
     **rules: Any,
@@ -100,7 +99,7 @@ def vec_env(
     skip_forced: bool = True,
     render_mode: str | None = None,
     on_illegal: str = "forfeit",
-    dtype: DTypeLike = "int8",
+    dtype: DTypeLike = "float32",
     **rules: Any,
 ) -> LearnerVecEnv:
     """A Stable-Baselines3 `VecEnv` of `count` tables, each like `gym_env`, played as one batch."""

@@ -30,9 +30,7 @@ class Preferences:
 
 
 def train():
-    # With the default int8, a wrapper such as RescaleObservation would have its fractions cut off.
-    options = {"on_illegal": "raise", "dtype": "float32", **RULES}
-    envs = gymnasium.make_vec(f"card_envs/{GAME}-v0", TABLES, **options)
+    envs = gymnasium.make_vec(f"card_envs/{GAME}-v0", TABLES, on_illegal="raise", **RULES)
     envs = RecordEpisodeStatistics(envs, buffer_length=1000)
     agent = Preferences(envs.single_action_space.n)
     traces = np.zeros((TABLES, len(agent.logits)))

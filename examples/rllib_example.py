@@ -39,7 +39,7 @@ class MaskedModule(TorchRLModule, ValueFunctionAPI):
         return {Columns.ACTION_DIST_INPUTS: self.logits(seen["observation"], seen["action_mask"])}
 
     def compute_values(self, batch, embeddings=None):
-        return self.critic(batch[Columns.OBS]["observation"].float()).squeeze(-1)
+        return self.critic(batch[Columns.OBS]["observation"]).squeeze(-1)
 
     @torch.no_grad()
     def act(self, decisions):

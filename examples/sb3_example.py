@@ -11,8 +11,7 @@ GAME, RULES = "truckin", {"players": 2, "routes": 1}
 FOLDER = "runs/sb3_example"
 
 if __name__ == "__main__":
-    # With the default int8, a wrapper such as VecNormalize would have its fractions cut off.
-    options = {"on_illegal": "raise", "dtype": "float32", **RULES}
+    options = {"on_illegal": "raise", **RULES}
     tables = card_envs.vec_env(GAME, 64, "random", **options)
     trials = VecMonitor(card_envs.vec_env(GAME, 50, "random", seed=1, **options))
     # The plain EvalCallback ignores masks. Its frequency counts steps of the whole batch.

@@ -9,6 +9,8 @@ from typing import Any, SupportsIndex
 import numpy as np
 
 from card_envs.agents import AgentLike
+from card_envs.core import streams
+from card_envs.core.chance import mix
 from card_envs.engine.checks import checked_seed, whole_number
 from card_envs.engine.registry import GameRef
 from card_envs.records.parquet import parquet_rows
@@ -50,7 +52,7 @@ def collect(
 
     It holds records, or a row for each decision if its name ends in `.parquet`. `agent` plays every
     seat, or among `opponent` moves one seat on with each game. If it is stopped or an agent fails,
-    the file has the games so far.
+    the file has the games so far. Its deals are not those that `evaluate` plays.
     """
     ref, pool, target = GameRef(game), Workers(workers, ray), user_path(out)
     settled, deals = ref.game.rules(rules), whole_number("games", games, 1, MAX_GAMES)
@@ -58,10 +60,12 @@ def collect(
         named, lineups = [agent], np.zeros((1, settled["players"]), np.int64)
     else:
         named, lineups = against_field([agent], opponent, settled["players"])
-    agents = entrants(named, game, pool)
-    match = Match(ref, settled, agents, lineups[:, None], checked_seed(seed), recorded=True)
+    agents, number = entrants(named, game, pool), checked_seed(seed)
+    match = Match(
+        ref, settled, agents, lineups[:, None], mix(number, streams.TRAINING), recorded=True
+    )
     writer = parquet_rows(ref.game, settled) if target.suffix.lower() == ".parquet" else json_lines
-    result = Collection(str(target), 0, 0, match.seed)
+    result = Collection(str(target), 0, 0, number)
     with (
         new_file(target, writer) as keep,
         closing(pool.run(match.play, match.batches(deals))) as batches,

@@ -33,7 +33,7 @@ class CardEnv(AECEnv[str, Observation, Any]):
         *,
         render_mode: str | None = None,
         on_illegal: str = "forfeit",
-        dtype: DTypeLike = "int8",
+        dtype: DTypeLike = "float32",
         **rules: Any,
     ) -> None:
         self._ref = GameRef(game)
@@ -43,7 +43,6 @@ class CardEnv(AECEnv[str, Observation, Any]):
         self._raises = shared.raises_on_illegal(on_illegal)
         self._screen = shared.Screen(render_mode)
         self._dtype = shared.observation_type(dtype)
-        self._casts = self._dtype != np.int8
         self._action_count = len(found.actions)
         self._table: Table | None = None
         self._next_seed = checked_seed(None)
@@ -144,9 +143,9 @@ class CardEnv(AECEnv[str, Observation, Any]):
         if table is None or not self.agents:
             raise RuntimeError(shared.NEEDS_RESET)
         agent, seen = self.agent_selection, None
-        if observe and self._playing and not self._casts:  # the hot path: `observe`, unchecked
+        if observe and self._playing:  # the hot path: `observe`, unchecked
             observation, mask = table.observe_with_mask(self._seats[agent])
-            seen = {"observation": observation, "action_mask": mask}
+            seen = {"observation": observation.astype(self._dtype), "action_mask": mask}
         elif observe:
             seen = self.observe(agent)
         return (

@@ -23,7 +23,7 @@ from card_envs.engine.options import Rules
 from card_envs.engine.registry import GameRef
 from card_envs.engine.starts import one_start_each, table_at
 from card_envs.engine.table import Table
-from card_envs.engine.tables import MAX_TABLES, Flags, Numbers, seed_stream
+from card_envs.engine.tables import MAX_TABLES, Flags, Numbers, training_seeds
 
 _ANY = -1  # in place of a seat: draw one
 _MOST_DEALS = 1000
@@ -57,7 +57,7 @@ class Learners(OwnsArrays):
         seat: object = None,
         skip_forced: object = True,
         on_illegal: object = "forfeit",
-        dtype: object = None,
+        dtype: object = np.int8,
         load: Callable[[Any, str], Agent] | None = None,
     ) -> None:
         self.count = whole_number("count", count, 1, MAX_TABLES)
@@ -112,11 +112,11 @@ class Learners(OwnsArrays):
 
     def seed(self, seed: object) -> None:
         """Start the deals anew, from the next `reset` on."""
-        self._seeds = seed_stream(checked_seed(seed), np.arange(self.count))
+        self._seeds = training_seeds(checked_seed(seed), self.count)
 
     def seed_table(self, row: int, seed: int) -> None:
         """Give one table the deals that a batch of one has under this seed."""
-        self._seeds[row] = seed_stream(seed, np.arange(1))[0]
+        self._seeds[row] = training_seeds(seed, 1)[0]
 
     def checked_starts(self, positions: object, where: Flags) -> dict[int, object]:
         """The position of each of these tables that has one. A misfit changes nothing."""

@@ -30,12 +30,12 @@ class NeedsReset(ResetNeeded, RuntimeError):
 
 def observation_type(dtype: Any) -> np.dtype[Any]:
     try:
-        found = np.dtype(np.int8 if dtype is None else dtype)
+        found = np.dtype(np.float32 if dtype is None else dtype)
     except (TypeError, ValueError):
         found = np.dtype(object)
     if found.kind not in "iuf":
         raise ValueError(
-            f"dtype must be one of NumPy's number types, such as 'float32', not {shown(dtype)}."
+            f"dtype must be one of NumPy's number types, such as 'int8', not {shown(dtype)}."
         )
     return np.dtype(found.type)
 

@@ -36,9 +36,14 @@ Numbers = NDArray[np.int64]
 
 
 def seed_stream(seed: int, indices: Numbers) -> Numbers:
-    """The seeds of the tables, or deals, with these indices under one seed."""
-    seeds: Numbers = mix_many(mix(seed, streams.TABLES), indices)
+    """The seeds of an evaluation's deals with these indices."""
+    seeds: Numbers = mix_many(mix(seed, streams.DEALS), indices)
     return seeds
+
+
+def training_seeds(seed: int, count: int) -> Numbers:
+    """The seeds of a batch's first deals, which are not those of an evaluation."""
+    return seed_stream(mix(seed, streams.TRAINING), np.arange(count))
 
 
 class Tables(TableBase, OwnsArrays):
@@ -228,7 +233,7 @@ class Tables(TableBase, OwnsArrays):
             following: Numbers = mix_many(self._states["seed"], streams.AUTORESET)
             return following
         if not isinstance(seeds, list | tuple | range) and np.ndim(seeds) == 0:
-            return seed_stream(checked_seed(seeds), np.arange(self._count))
+            return training_seeds(checked_seed(seeds), self._count)
         if isinstance(seeds, np.ndarray):
             numbers = integers("seeds", seeds, self._count)
             if numbers.min() >= 0 and numbers.max() < SEEDS:

@@ -45,16 +45,16 @@ def seen_by_sb3(**more):
 
 
 @pytest.mark.parametrize("seen", [seen_by_aec, seen_by_gym, seen_by_vector, seen_by_sb3])
-def test_dtype_changes_the_type_of_spaces_and_observations_and_nothing_else(seen):
-    for (space, usual), (wide, floats) in zip(seen(), seen(dtype="float32"), strict=True):
-        assert (space.dtype, usual.dtype) == (np.int8, np.int8)
+def test_observations_are_floats_and_dtype_changes_nothing_but_their_type(seen):
+    for (space, small), (wide, floats) in zip(seen(dtype="int8"), seen(), strict=True):
+        assert (space.dtype, small.dtype) == (np.int8, np.int8)
         assert (wide.dtype, floats.dtype) == (np.float32, np.float32)
-        assert np.array_equal(usual, floats)
+        assert np.array_equal(small, floats)
         assert np.array_equal(space.high, wide.high)
 
 
-def test_rescaling_floats_keeps_the_counts():
-    env = card_envs.gym_env(GAME, dtype=np.float32)
+def test_rescaling_keeps_the_counts():
+    env = card_envs.gym_env(GAME)
     raw, high = env.reset(seed=0)[0], env.observation_space.high
     scaled = RescaleObservation(env, np.float32(0), np.float32(1)).reset(seed=0)[0]
     assert ((raw > 0) & (raw < high)).any()
@@ -106,7 +106,7 @@ def test_set_opponents_play_as_those_given_at_the_start():
         ("seat", 1),
         ("skip_forced", False),
         ("on_illegal", "raise"),
-        ("dtype", "float32"),
+        ("dtype", "int8"),
         ("render_mode", "ansi"),
     ],
 )

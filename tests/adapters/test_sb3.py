@@ -40,7 +40,7 @@ def episodes(model):
         lambda: make_vec_env("card_envs/truckin-v0", 2, env_kwargs=STRICT),
         lambda: VecMonitor(vec_env(4)),
         lambda: vec_env(4),
-        lambda: VecNormalize(vec_env(4, dtype="float32")),
+        lambda: VecNormalize(vec_env(4)),
     ],
     ids=["gym_env", "id", "monitored", "vec_env", "normalised"],
 )
@@ -106,7 +106,7 @@ def test_a_bare_batch_reports_episodes_as_a_monitor_does():
 @pytest.mark.integration
 def test_it_learns_under_vec_normalize():
     """With `int8`, the rollout buffer truncates what the wrapper makes, and it stays near 50%."""
-    envs = VecNormalize(vec_env(64, dtype="float32"), norm_reward=False)
+    envs = VecNormalize(vec_env(64), norm_reward=False)
     model = MaskablePPO(
         "MlpPolicy", envs, learning_rate=1e-3, n_steps=32, batch_size=512, n_epochs=4, seed=0
     ).learn(64 * 384)
