@@ -20,7 +20,6 @@ from card_envs.authoring import (
     count,
     first,
     is_over,
-    left_over,
     members,
     piles,
     players_option,
@@ -157,9 +156,9 @@ def write_position(state):
 
 def read_position(state, position):
     cards, players = Names("card", CARDS), position.players
-    held = position.lists("hands", cards)
-    stock, played = position.names("stock", cards), position.names("played", cards)
-    rest = left_over(range(DECK), CARDS, stock, played, *held)
+    held = position.lists("hands", cards, hidden=True)
+    stock, played = position.names("stock", cards, hidden=True), position.names("played", cards)
+    rest = position.deal(range(DECK), CARDS, stock, played, *held)
     piles.fill_over(state, state["stock"], rest, stock)
     piles.fill(state["played"], played)
     state["hands"][:players] = [as_bits(hand) for hand in held]

@@ -9,12 +9,14 @@ from numpy.typing import NDArray
 
 from card_envs.core.cards import CARDS, RANKS, SUITS
 from card_envs.engine.checks import flag, shown, unknown, whole_number
+from card_envs.engine.hidden_cards import HIDDEN, Dealer, Misfits
 from card_envs.engine.names import Names
 
 CARD_NAMES = Names("card", CARDS)
 RANK_NAMES = Names("rank", RANKS)
 SUIT_NAMES = Names("suit", SUITS)
 
+_QUESTION_MARKS = Names("hidden card", ("?", "??"))
 _LONGEST_LIST = 1000
 
 
@@ -30,6 +32,7 @@ def as_bits(numbers: Iterable[int]) -> int:
 
 
 def as_list(what: str, value: object, length: int | None = None) -> list[Any]:
+    """The value as a list, which must have `length` entries if that is given."""
     if not isinstance(value, list | tuple):
         raise ValueError(f"{what} must be a list, not {shown(value)}.")
     require(len(value) <= _LONGEST_LIST, f"{what} has more than {_LONGEST_LIST} entries.")
@@ -38,14 +41,19 @@ def as_list(what: str, value: object, length: int | None = None) -> list[Any]:
     return list(value)
 
 
-def numbered(what: str, value: object, names: Names) -> list[int]:
-    """The numbers of a list of names. A rank may be typed as a number."""
-    items = [
-        str(item) if type(item) is int and 0 <= item < 100 else item
-        for item in as_list(what, value)
-    ]
+def numbered(what: str, value: object, names: Names, hidden: bool = False) -> list[int]:
+    """The numbers of a list of names. With `hidden`, a "?" is allowed, and gives `HIDDEN`."""
+
+    def number(item: object) -> int:
+        if _QUESTION_MARKS.find(item) is not None:
+            require(hidden, f'"?" is for hidden cards only. Name the {names.kind}.')
+            return HIDDEN
+        is_rank = type(item) is int and 0 <= item < 100
+        return names.number(str(item) if is_rank else item)
+
+    items = as_list(what, value)
     try:
-        return [names.number(item) for item in items]
+        return [number(item) for item in items]
     except ValueError as error:
         raise ValueError(f"In {what}: {error}") from None
 
@@ -53,7 +61,7 @@ def numbered(what: str, value: object, names: Names) -> list[int]:
 def left_over(deck: Iterable[int], names: Sequence[str], *places: Iterable[int]) -> list[int]:
     """The cards of the deck that lie in none of the places. A card too many is refused."""
     owned = Counter(deck)
-    placed = Counter(card for place in places for card in place)
+    placed = Counter(card for place in places for card in place if card != HIDDEN)
     for card, times in placed.items():
         require(owned[card], f"{names[card]} is not in the deck under these rules.")
         require(
@@ -66,9 +74,10 @@ def left_over(deck: Iterable[int], names: Sequence[str], *places: Iterable[int])
 class PositionReader:
     """The keys of one position. A key that no one asks for is a misspelling, and is refused."""
 
-    def __init__(self, position: Mapping[str, Any], players: int) -> None:
-        self._position, self.players = position, players
+    def __init__(self, position: Mapping[str, Any], players: int, seed: int = 0) -> None:
+        self._position, self.players, self.dealer = position, players, Dealer(seed)
         self._asked = ["game", "version", "rules"]
+        self._lists: dict[str, list[int]] = {}
 
     def get(self, key: str, default: Any = None) -> Any:
         """A key's value, unchecked, or the default if it is missing or null."""
@@ -97,15 +106,47 @@ class PositionReader:
         """The number of one of `names`."""
         return numbered(key, [self.get(key, names.names[default])], names)[0]
 
-    def names(self, key: str, names: Names) -> list[int]:
-        """The numbers of a list of `names`. A missing key is an empty list."""
-        return numbered(key, self.get(key, []), names)
+    def names(self, key: str, names: Names, *, hidden: bool = False) -> list[int]:
+        """The numbers of a list of `names`. A missing key is an empty list.
 
-    def lists(self, key: str, names: Names, length: int | None = None) -> list[list[int]]:
-        """A list of names for each seat, or `length` such lists."""
+        With `hidden`, these are cards that may be given as "?". Pass the list to `deal`.
+        """
+        return self._read(key, self.get(key, []), names, hidden)
+
+    def lists(
+        self, key: str, names: Names, length: int | None = None, *, hidden: bool = False
+    ) -> list[list[int]]:
+        """A list of names for each seat, or `length` such lists. `hidden` is as for `names`."""
         length = self.players if length is None else length
         lists = as_list(key, self.get(key, [[]] * length), length)
-        return [numbered(f"{key}[{index}]", items, names) for index, items in enumerate(lists)]
+        return [self._read(f"{key}[{at}]", items, names, hidden) for at, items in enumerate(lists)]
+
+    def _read(self, what: str, value: object, names: Names, hidden: bool) -> list[int]:
+        self._lists[what] = numbered(what, value, names, hidden)
+        return self._lists[what]
+
+    def deal(
+        self, deck: Iterable[int], names: Sequence[str], *places: list[int], misfits: Misfits = list
+    ) -> list[int]:
+        """Put a card of the deck in place of each "?" in these lists, and return those left over.
+
+        `misfits()` tells how far each list, from the first on, is from fitting the public facts.
+        Cards are swapped until all are 0. If that fails the nearest fit stays, for you to refuse.
+        """
+        left = left_over(deck, names, *places)
+        wanted = {
+            what: cards.count(HIDDEN)
+            for what, cards in self._lists.items()
+            if HIDDEN in cards and any(cards is place for place in places)
+        }
+        where = ", ".join(f"{number} in {what}" for what, number in wanted.items())
+        require(
+            sum(wanted.values()) <= len(left),
+            f'there are {sum(wanted.values())} "?" ({where}), but only {len(left)} cards are left.',
+        )
+        if wanted:
+            self.dealer.deal(left, places, misfits)
+        return left
 
     def counts(self, key: str, high: int, *shape: int) -> NDArray[np.int8]:
         """A number from 0 to `high` for each seat, or nested lists of that shape for each."""

@@ -28,6 +28,7 @@ def _public(game: Game, rules: Rules, state: State) -> dict[str, Any]:
 
 
 def write_view(game: Game, rules: Rules, state: State, seat: int) -> View:
+    """What a seat knows, as a dict."""
     hands = game.hands(state)
     return {
         **_public(game, rules, state),
@@ -40,10 +41,12 @@ def write_view(game: Game, rules: Rules, state: State, seat: int) -> View:
 
 
 def write_position(game: Game, rules: Rules, state: State) -> dict[str, Any]:
+    """The whole game, as a dict."""
     return {**_public(game, rules, state), "hands": game.hands(state), **game.write_position(state)}
 
 
 def read_position(position: object, seed: int) -> tuple[Game, Rules, States]:
+    """The game, rules and state that a position stands for. Raises `ValueError` with the cause."""
     if not isinstance(position, Mapping):
         raise ValueError(f"A position is a dict, not {shown(position)}.")
     try:
@@ -70,13 +73,12 @@ def _read_game(position: Mapping[str, Any]) -> tuple[Game, Rules]:
 
 def _read_state(game: Game, rules: Rules, position: Mapping[str, Any], seed: int) -> States:
     states = game.blank(rules)
-    state, reader = states[0], PositionReader(position, rules["players"])
+    hidden_seed = mix(seed, streams.HIDDEN_CARDS)  # for the cards that the position doesn't name
+    state, reader = states[0], PositionReader(position, rules["players"], hidden_seed)
     state["seat"] = reader.seat("seat", 0)
     state["steps"] = reader.number("steps", 0, 0, rules["max_steps"])
     state["winners"] = reader.seats("winners")
-    reseed(
-        state, mix(seed, streams.HIDDEN_CARDS)
-    )  # shuffles the cards that the position leaves out
+    reseed(state, hidden_seed)
     game.read_position(state, reader)
     reader.refuse_unknown_keys()
     reseed(state, seed)  # so the whole position and the same seed give the same game

@@ -14,7 +14,7 @@ Start = Mapping[str, Any] | Table
 
 
 def table_at(start: object, game: Game, rules: Rules, seed: int) -> Table:
-    """A table of its own. A position takes these rules for the options that it leaves out."""
+    """A new table at this start. A position takes these rules for the options it leaves out."""
     if isinstance(start, Table):
         _check_game(start.definition, game)
         table = start.copy()
@@ -38,7 +38,7 @@ def table_at(start: object, game: Game, rules: Rules, seed: int) -> Table:
 
 
 def one_start_each(starts: object, count: int) -> Sequence[Any]:
-    """One position for all tables, or a list with one for each, as such a list."""
+    """A start for each table, from one for all or from a list."""
     if not isinstance(starts, list | tuple):
         return [starts] * count
     if len(starts) != count:

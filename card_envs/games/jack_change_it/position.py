@@ -1,5 +1,6 @@
 """Jack Change It as dicts: views and positions."""
 
+from collections import Counter
 from typing import Any
 
 from card_envs.core import piles
@@ -36,17 +37,33 @@ def write_position(state: State) -> dict[str, Any]:
 
 
 def read_position(state: State, position: PositionReader) -> None:
-    read_shedding_cards(state, position, deck=DECK, face_up="discards")
-    top = piles.top(state["discards"])
-    state["discarded"] = piles.as_set(state["discards"])
-    state["suit"] = position.name("suit", SUIT_NAMES, suit_of(top))
-    state["direction"] = position.number("direction", 1, -1, 1)
-    state["penalty"] = penalty = position.number("penalty", 0, 0, 52)
-    state["calling"] = position.flag("calling")
+    state["penalty"] = position.number("penalty", 0, 0, 52)
     state["not_in_suit"][: position.players] = position.counts("not_in_suit", 52, 4)
+    read_shedding_cards(state, position, DECK, "discards", _misfits)
+    state["discarded"] = piles.as_set(state["discards"])
+    state["suit"] = position.name("suit", SUIT_NAMES, suit_of(piles.top(state["discards"])))
+    state["direction"] = position.number("direction", 1, -1, 1)
+    state["calling"] = position.flag("calling")
     for seat, ranks in enumerate(position.lists("missed_ranks", RANK_NAMES)):
         state["missed_ranks"][seat] = as_bits(ranks)
+    _check(state)
 
+
+def _misfits(state: State, hands: list[list[int]]) -> list[int]:
+    """Each hand's cards too many: of a suit that it could not follow, and of twos."""
+    twos = [sum(rank_of(card) == TWO for card in hand) for hand in hands]
+    played = 0 if state["penalty"] % 2 else int(state["penalty"]) // 2  # an odd one is the ace's
+    spare_twos = max(played + sum(twos) - 4, 0)
+    misfits = []
+    for hand, noted, held_twos in zip(hands, state["not_in_suit"].tolist(), twos, strict=False):
+        suits = Counter() if state["voluntary_draw"] else Counter(map(suit_of, hand))
+        against_memory = sum(max(held + noted[suit] - len(hand), 0) for suit, held in suits.items())
+        misfits.append(against_memory + len(CARDS) * spare_twos * held_twos)  # rules come first
+    return misfits
+
+
+def _check(state: State) -> None:
+    top, penalty = piles.top(state["discards"]), int(state["penalty"])
     for seat, hand in enumerate(state["hands"]):
         noted, held = state["not_in_suit"][seat].max(), count(hand)
         require(noted <= held, f"not_in_suit counts {noted} cards of seat {seat}, who has {held}.")

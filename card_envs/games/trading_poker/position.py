@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 
 from card_envs.core import piles
-from card_envs.core.bits import members
+from card_envs.core.bits import has, members
 from card_envs.core.cards import CARDS, SUITS
 from card_envs.core.state import State
 from card_envs.engine.french import card_names, pile_names
 from card_envs.engine.game import View
+from card_envs.engine.hidden_cards import HIDDEN
 from card_envs.engine.names import Names
 from card_envs.engine.position import (
     CARD_NAMES,
@@ -17,11 +18,11 @@ from card_envs.engine.position import (
     PositionReader,
     as_bits,
     as_list,
-    left_over,
     numbered,
     require,
 )
 from card_envs.games.trading_poker import hands, memory, rules
+from card_envs.games.trading_poker.public_facts import PublicFacts
 from card_envs.games.trading_poker.validation import check_position, declarations
 
 _PHASE_NAMES = Names("phase", rules.PHASES)
@@ -77,7 +78,6 @@ def write_position(state: State) -> dict[str, Any]:
 
 
 def read_position(state: State, position: PositionReader) -> None:
-    _read_cards(state, position)
     state["turn"] = position.seat("turn", int(state["seat"]))
     state["phase"] = position.name("phase", _PHASE_NAMES, rules.CHOOSING)
     in_talk = position.get("partner") is not None
@@ -90,18 +90,21 @@ def read_position(state: State, position: PositionReader) -> None:
     state["dealt_made"] = position.seats("dealt_made")
     state["opener"] = position.seat("opener", 0)
     state["points"][: position.players] = position.counts("points", state["target_points"] + 1)
+    state["one_away"] = stated = position.seats("one_away")
+    _read_cards(state, position)
     _read_memory(state, position)
     check_position(state)
     state["one_away"] = declared = declarations(state)
     if position.get("one_away") is not None:
-        stated = position.seats("one_away")
         require(stated == declared, f"one_away must be {members(declared)} for these hands.")
 
 
 def _read_cards(state: State, position: PositionReader) -> None:
-    held, aside = position.lists("hands", CARD_NAMES), position.lists("aside", CARD_NAMES, 2)
-    pile = position.names("pile", CARD_NAMES)
-    rest = left_over([*range(52)] * rules.decks(state), CARDS, pile, *held, *aside)
+    held = position.lists("hands", CARD_NAMES, hidden=True)
+    aside = position.lists("aside", CARD_NAMES, 2, hidden=True)
+    pile = position.names("pile", CARD_NAMES, hidden=True)
+    deck, facts = [*range(52)] * rules.decks(state), PublicFacts(state, held, aside)
+    rest = position.deal(deck, CARDS, *held, *aside, pile, misfits=facts.misfits)
     piles.fill_over(state, state["pile"], rest, pile)
     for field, lists in (("hands", held), ("aside", aside)):
         for hand, cards in zip(state[field], lists, strict=False):
@@ -116,4 +119,21 @@ def _read_memory(state: State, position: PositionReader) -> None:
     given = as_list("given", position.get("given", [[[]] * players] * players), players)
     for seat, row in enumerate(given):
         for other, cards in enumerate(as_list(f"given[{seat}]", row, players)):
-            state["given"][seat, other] = as_bits(numbered("given", cards, CARD_NAMES))
+            state["given"][seat, other] = _read_given(state, position, seat, other, cards)
+
+
+def _read_given(
+    state: State, position: PositionReader, seat: int, other: int, value: object
+) -> int:
+    """The cards that a seat gave. For a "?", one that lies where they went comes first."""
+    what = f"given[{seat}][{other}]"
+    cards = numbered(what, value, CARD_NAMES, hidden=True)
+    if HIDDEN not in cards:
+        return as_bits(cards)
+    named, wanted = set(cards) - {HIDDEN}, cards.count(HIDDEN)
+    left = position.dealer.shuffled([card for card in range(52) if card not in named])
+    require(wanted <= len(left), f'{what} has {wanted} "?", but only {len(left)} cards are left.')
+    held = state["hands"][:, hands.HELD].tolist()
+    there = piles.as_set(state["pile"]) if other == seat else held[other]
+    left.sort(key=lambda card: (has(held[seat], card), not has(there, card)))
+    return as_bits([*named, *left[:wanted]])

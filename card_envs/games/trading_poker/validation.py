@@ -1,4 +1,4 @@
-"""Which Trading Poker positions can be."""
+"""Checks that the rules can go on from a Trading Poker position."""
 
 from card_envs.core import piles
 from card_envs.core.bits import members
@@ -26,6 +26,7 @@ def declarations(state: State) -> int:
 
 
 def check_position(state: State) -> None:
+    """Raise `ValueError` unless the pile, the phase, the hands and the points go together."""
     pile = piles.size(state["pile"])
     require(pile >= _SMALLEST_PILE, f"the pile has {pile} cards, but never falls below 12.")
     _check_phase(state)

@@ -1,15 +1,16 @@
 """Traffic as dicts: views and positions."""
 
+from collections import Counter
 from typing import Any
 
 from card_envs.core import piles
 from card_envs.core.bits import count, has, members
-from card_envs.core.cards import RANKS
+from card_envs.core.cards import RANKS, rank_of
 from card_envs.core.state import State
 from card_envs.engine.french import pile_names, read_shedding_cards
 from card_envs.engine.game import View
 from card_envs.engine.names import Names
-from card_envs.engine.position import PositionReader, as_bits, left_over, require
+from card_envs.engine.position import PositionReader, as_bits, require
 from card_envs.games.traffic import rules
 
 _FLEX_NAMES = Names("flex card", rules.FLEX)
@@ -49,23 +50,33 @@ def write_position(state: State) -> dict[str, Any]:
 
 
 def read_position(state: State, position: PositionReader) -> None:
-    read_shedding_cards(state, position, rules.deck(state), face_up="flow")
+    state["ruled_out"][: position.players] = position.counts("ruled_out", 4, 13)
+    read_shedding_cards(state, position, rules.deck(state), "flow", _misfits)
     state["flowed"] = piles.as_set(state["flow"])
     _read_directions(state, position)
     state["flex"] = as_bits(position.names("flex", _FLEX_NAMES))
     for key in _TURN_FLAGS:
         state[key] = position.flag(key)
     state["sitting_out"] = position.seats("sitting_out")
-    state["ruled_out"][: position.players] = position.counts("ruled_out", 4, 13)
     _check(state)
 
 
+def _misfits(state: State, hands: list[list[int]]) -> list[int]:
+    """Each hand's cards too many, of the ranks that are ruled out for it."""
+    return [
+        sum(
+            max(held + ruled_out[rank] - 4, 0) for rank, held in Counter(map(rank_of, hand)).items()
+        )
+        for hand, ruled_out in zip(hands, state["ruled_out"].tolist(), strict=False)
+    ]
+
+
 def _read_directions(state: State, position: PositionReader) -> None:
-    face_down = position.names("directions", _DIRECTION_NAMES)
+    face_down = position.names("directions", _DIRECTION_NAMES, hidden=True)
     face_up = position.names("direction_pile", _DIRECTION_NAMES)
     require(face_up, "direction_pile must hold at least one rank, from A to 10.")
     names = [f"the direction card {rank}" for rank in RANKS]
-    rest = left_over(range(10), names, face_down, face_up)
+    rest = position.deal(range(10), names, face_down, face_up)
     piles.fill_over(state, state["directions"], rest, face_down)
     piles.fill(state["direction_pile"], face_up)
     state["face_down"] = piles.as_set(state["directions"])

@@ -1,12 +1,14 @@
 """Truckin as dicts: views and positions."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 from card_envs.core import piles
 from card_envs.core.bits import count, lowest, members
 from card_envs.core.state import State, seat_after
 from card_envs.engine.game import View
+from card_envs.engine.hidden_cards import HIDDEN
 from card_envs.engine.names import Names
 from card_envs.engine.position import PositionReader, as_bits, left_over, require
 from card_envs.games.truckin import rules
@@ -61,17 +63,18 @@ def write_position(state: State) -> dict[str, Any]:
 
 
 def read_position(state: State, position: PositionReader) -> None:
-    _read_cards(state, position)
+    state["swapped"] = position.number("swapped", 0, 0, rules.SWAP - 1)
+    known = [set(map(kind_of, cards)) for cards in position.lists("known", _CARD_NAMES)]
+    _read_cards(state, position, known)
     state["scores"][: position.players] = position.counts("routes", int(state["routes"]))
     state["phase"] = position.name("phase", _PHASE_NAMES, rules.TRUCK_STOP)
     blocking = state["phase"] == rules.SMOKEY_SEZ
     melder = seat_after(state, int(state["seat"]), -1 if blocking else 0)
     state["turn"] = position.seat("turn", int(melder))
-    state["swapped"] = position.number("swapped", 0, 0, rules.SWAP - 1)
     for seat, numbers in enumerate(position.lists("spared", _NUMBER_NAMES)):
         state["spared"][seat] = as_bits(numbers)
-    for seat, known in enumerate(position.lists("known", _CARD_NAMES)):
-        for kind in map(kind_of, known):
+    for seat, kinds in enumerate(known):
+        for kind in kinds:
             held = state["hands"][seat] & both_copies(1 << kind)
             require(held, f"seat {seat} is known to hold {KINDS[kind]}, but does not.")
             state["known"][seat] |= 1 << lowest(held)
@@ -86,23 +89,42 @@ def read_position(state: State, position: PositionReader) -> None:
         _check_phase(state)
 
 
-def _read_cards(state: State, position: PositionReader) -> None:
-    places = [position.names(key, _CARD_NAMES) for key in ("stock", "discards", "meld")]
-    places += position.lists("hands", _CARD_NAMES)
-    left_over([*range(24)] * 2, KINDS, *(map(kind_of, place) for place in places))
-    free = left_over(range(48), CARDS, (card for place in places for card in place if card < 48))
-
-    def chosen(card: int) -> int:
-        if card >= 48:
-            card = next(copy for copy in free if kind_of(copy) == kind_of(card))
-            free.remove(card)
-        return card
-
-    stock, discards, meld, *held = ([chosen(card) for card in place] for place in places)
+def _read_cards(state: State, position: PositionReader, known: list[set[int]]) -> None:
+    stock = position.names("stock", _CARD_NAMES, hidden=True)
+    discards, meld = position.names("discards", _CARD_NAMES), position.names("meld", _CARD_NAMES)
+    held = position.lists("hands", _CARD_NAMES, hidden=True)
+    _choose_copies([stock, discards, meld, *held])
+    misfits = partial(_misfits, state, held, known, discards)
+    free = position.deal(range(48), CARDS, *held, stock, discards, meld, misfits=misfits)
     piles.fill_over(state, state["stock"], free, stock)
     piles.fill(state["discards"], discards)
     state["discarded"], state["meld"] = as_bits(discards), as_bits(meld)
     state["hands"][: len(held)] = [as_bits(hand) for hand in held]
+
+
+def _choose_copies(places: list[list[int]]) -> None:
+    """Make each card that was written without its letter the first copy that is free."""
+    named = [card for place in places for card in place if card != HIDDEN]
+    left_over([*range(24)] * 2, KINDS, map(kind_of, named))
+    free = left_over(range(48), CARDS, (card for card in named if card < 48))
+    for place in places:
+        for at, card in enumerate(place):
+            if card >= 48:
+                place[at] = next(copy for copy in free if kind_of(copy) == kind_of(card))
+                free.remove(place[at])
+
+
+def _misfits(
+    state: State, hands: list[list[int]], known: list[set[int]], discards: list[int]
+) -> list[int]:
+    """The cards that each hand lacks: its known ones, and those that finish its Truck Stop."""
+    lacking = [
+        len(kinds - set(map(kind_of, hand))) for hand, kinds in zip(hands, known, strict=True)
+    ]
+    if state["swapped"] and discards:
+        held = sum(suit_of(card) == suit_of(discards[-1]) for card in hands[state["seat"]])
+        lacking[state["seat"]] += max(rules.SWAP - int(state["swapped"]) - held, 0)
+    return lacking
 
 
 def _check_truck_stop(state: State) -> None:
