@@ -1,4 +1,7 @@
-"""The same seeds give the same games as in the first release, which made the stored hashes."""
+"""The same seeds give the same games as in the release that made the stored hashes.
+
+The second sample has the runs that are meant for training, which have had deals of their own since.
+"""
 
 import json
 from pathlib import Path
@@ -7,7 +10,9 @@ import pytest
 
 from tests.seeded import RUNS, outcome
 
-RELEASED = json.loads((Path(__file__).parent / "samples" / "seeded-1.json").read_text())
+SAMPLES = Path(__file__).parent / "samples"
+FIRST, SECOND = (json.loads((SAMPLES / f"seeded-{n}.json").read_text()) for n in (1, 2))
+RELEASED = {game: FIRST[game] | SECOND[game] for game in FIRST}
 
 
 @pytest.mark.parametrize("game", RELEASED)

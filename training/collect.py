@@ -28,9 +28,13 @@ class Collection:
     """What `collect` wrote."""
 
     file: str
+    """The file that was written."""
     games: int
+    """How many games it holds."""
     decisions: int
+    """How many decisions they have in all."""
     seed: int
+    """The seed of the deals and of the agents' choices."""
 
     def __str__(self) -> str:
         return printable(f"Wrote {self.games:,} games, {self.decisions:,} decisions: {self.file}")

@@ -25,7 +25,7 @@ Observation = dict[str, NDArray[Any]]
 
 
 class CardEnv(AECEnv[str, Observation, Any]):
-    """Make one with `card_envs.env`."""
+    """A game with an agent for each seat. Make one with `card_envs.env`."""
 
     def __init__(
         self,
@@ -40,7 +40,7 @@ class CardEnv(AECEnv[str, Observation, Any]):
         found = self._ref.game
         self._rules = found.rules(rules)
         self._blank = found.blank(self._rules)
-        self._raises = shared.raises_on_illegal(on_illegal)
+        self._illegal_moves = shared.IllegalMoves(on_illegal)
         self._screen = shared.Screen(render_mode)
         self._dtype = shared.observation_type(dtype)
         self._action_count = len(found.actions)
@@ -93,10 +93,8 @@ class CardEnv(AECEnv[str, Observation, Any]):
         `options={"position": p}` starts from a position or a `Table` instead.
         """
         number = self._next_seed if seed is None else checked_seed(seed)
-        start = None
-        if options:
-            start = shared.position_in(options)
-            shared.warn_of_options(options, (*self._rules, "render_mode", "on_illegal", "dtype"))
+        keywords = (*self._rules, "render_mode", "on_illegal", "dtype")
+        start = shared.position_in(options, keywords, "options")  # which `api_test` passes
         if start is None:
             self._table = Table.dealt(self._ref, self._rules, number, self._blank)
         else:
@@ -176,9 +174,9 @@ class CardEnv(AECEnv[str, Observation, Any]):
             self.render()
 
     def _forfeit(self, refusal: str) -> None:
-        if self._raises:
+        if self._illegal_moves.raises:
             raise IllegalMove(refusal)
-        shared.warn_of_forfeit(refusal)
+        self._illegal_moves.warn()
         offender, others = self.agent_selection, len(self.agents) - 1
         self.infos[offender] = {"illegal_move": True}
         returns = [shared.FORFEIT if agent == offender else 1 / others for agent in self.agents]

@@ -12,7 +12,7 @@ from card_envs.engine.moves import Events, checked_length
 
 
 class BatchArrays:
-    """Each is fresh, and is of the moment of the latest observations."""
+    """Gives fresh arrays, of the moment of the latest observations."""
 
     _learners: Learners
     _masks: NDArray[np.int8] | None

@@ -4,19 +4,23 @@ from typing import Any
 
 import numpy as np
 
+from card_envs.adapters import shared
 from card_envs.adapters.learners import Learners
-from card_envs.engine.tables import Numbers
+from card_envs.engine.game_batch import Numbers
 
 
 class HasKeywords:
-    """Setting `opponents` takes effect from each table's next deal. Other keywords are refused."""
+    """Shows keywords as attributes. Only `opponents` can be set, from each table's next deal on."""
 
     _learners: Learners
     _keywords: dict[str, Any]
 
     def _fix_keywords(self, **more: Any) -> None:
-        """The constructor's last step."""
+        """Refuse changes to the keywords from now on. It is the constructor's last step."""
         self._keywords = self._learners.keywords | more
+
+    def _position_in(self, options: object, *allowed: str) -> Any:
+        return shared.position_in(options, (*self._keywords, "opponents"), *allowed)
 
     def _get_opponents(self, rows: Numbers) -> list[Any]:
         return self._learners.named_opponents(rows)
@@ -37,6 +41,8 @@ class HasKeywords:
         keywords = vars(self).get("_keywords", {})
         if name == "opponents":
             self._set_opponents(value, np.arange(self._learners.count))
+        elif name == "opponent":  # as `evaluate` spells it
+            raise AttributeError("An environment's keyword is opponents, not opponent.")
         elif name not in keywords:
             super().__setattr__(name, value)
         elif value != keywords[name]:

@@ -14,10 +14,14 @@ from card_envs.adapters.keywords import HasKeywords
 from card_envs.adapters.learners import Learners
 from card_envs.engine.buffers import OwnsArrays
 from card_envs.engine.checks import checked_seed
+from card_envs.engine.interrupts import uninterrupted
 
 
 class LearnerVecEnv(BatchArrays, HasKeywords, OwnsArrays, VecEnv):
-    """Make one with `card_envs.vec_env`. Every array that it returns is fresh."""
+    """A learner among opponents at each table. Make one with `card_envs.vec_env`.
+
+    Every array that it returns is fresh.
+    """
 
     def __init__(self, learners: Learners, render_mode: str | None = None) -> None:
         self._learners, self._screen = learners, shared.Screen(render_mode)
@@ -32,10 +36,12 @@ class LearnerVecEnv(BatchArrays, HasKeywords, OwnsArrays, VecEnv):
         self._fix_keywords(count=learners.count, seed=None, render_mode=self.render_mode)
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
+        """Start the deals anew, from the next `reset` on."""
         number = checked_seed(seed)
         self._learners.seed(number)
         return [number] * self.num_envs
 
+    @uninterrupted
     def reset(self) -> NDArray[Any]:
         """Deal at all tables, or start from the `position` that `set_options` has given."""
         self._start()
@@ -44,9 +50,8 @@ class LearnerVecEnv(BatchArrays, HasKeywords, OwnsArrays, VecEnv):
     def _start(self) -> None:
         learners, options = self._learners, self._options
         self._reset_options()
-        positions = [shared.position_in(each) for each in options]
+        positions = [self._position_in(each) for each in options]
         starts = learners.checked_starts(positions, learners.everywhere)
-        shared.warn_of_options(options[0], (*self._keywords, "opponents"))
         self._lengths[:] = 0
         learners.reset(learners.everywhere, starts)
 
@@ -59,7 +64,9 @@ class LearnerVecEnv(BatchArrays, HasKeywords, OwnsArrays, VecEnv):
     def step_async(self, actions: NDArray[Any]) -> None:
         self._actions = actions
 
+    @uninterrupted
     def step_wait(self) -> VecEnvStepReturn:
+        """Make each learner's decision, and deal again where a game ends."""
         learners = self._learners
         outcome = learners.step(self._actions, learners.everywhere)
         done = outcome.terminated | outcome.truncated
@@ -96,7 +103,10 @@ class LearnerVecEnv(BatchArrays, HasKeywords, OwnsArrays, VecEnv):
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> list[Any]:
+        """Call `action_masks` or `render` for each of these tables."""
         rows = self._rows(indices)
+        if (args or kwargs) and method_name in ("action_masks", "render"):
+            raise TypeError(f"The tables' {method_name}() takes no arguments.")
         if method_name == "action_masks":
             return list(self.action_masks() if indices is None else self.action_masks()[rows])
         if method_name == "render":

@@ -16,7 +16,8 @@ from card_envs.adapters.learners import Learners
 from card_envs.adapters.single import LearnerEnv, Observation
 from card_envs.engine.buffers import OwnsArrays
 from card_envs.engine.checks import checked_seed, choice, one_for_each, whole_number
-from card_envs.engine.tables import Flags
+from card_envs.engine.game_batch import Flags
+from card_envs.engine.interrupts import uninterrupted
 
 Infos = dict[str, Any]
 
@@ -24,9 +25,10 @@ Infos = dict[str, Any]
 class LearnerVectorEnv(
     BatchArrays, HasKeywords, OwnsArrays, VectorEnv[Observation, Any, NDArray[Any]]
 ):
-    """Make one with `gymnasium.make_vec`. Every array that it returns is fresh.
+    """A learner among opponents at each table. Make one with `gymnasium.make_vec`.
 
-    With the same seed and actions, it plays as a `SyncVectorEnv` of `gym_env`s does.
+    With the same seed and actions, it plays as a `SyncVectorEnv` of `gym_env`s does. Every array
+    that it returns is fresh.
     """
 
     def __init__(
@@ -67,6 +69,7 @@ class LearnerVectorEnv(
             raise shared.NeedsReset(shared.NEEDS_RESET)
         return self._masks
 
+    @uninterrupted
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: Infos | None = None
     ) -> tuple[Observation, Infos]:
@@ -75,6 +78,7 @@ class LearnerVectorEnv(
         `options["position"]` is a position to start from, or a list with one for each table.
         """
         learners, chosen = self._learners, self._learners.everywhere
+        position = self._position_in(options, "reset_mask")
         if options and "reset_mask" in options:
             chosen = one_for_each("reset_mask", options["reset_mask"], len(chosen), "b", "booleans")
         if self._masks is None and not chosen.all():
@@ -82,15 +86,14 @@ class LearnerVectorEnv(
                 "The first reset() must deal at every table: leave out reset_mask."
             )
         seeds = self._seeds(seed)
-        starts = learners.checked_starts(shared.position_in(options), chosen)
-        shared.warn_of_options(options, (*self._keywords, "opponents"))
+        starts = learners.checked_starts(position, chosen)
         if seeds and seeds[0] is not None:
             super().reset(seed=seeds[0])
         for row, number in enumerate(seeds):
             if chosen[row] and number is not None:
                 learners.seed_table(row, number)
         self._deal(chosen, starts)
-        return self._look(chosen)
+        return self._observe(chosen)
 
     def _deal(self, where: Flags, starts: dict[int, object] | None = None) -> None:
         self._over = self._over & ~where
@@ -106,8 +109,9 @@ class LearnerVectorEnv(
         first = checked_seed(seed)
         return [checked_seed(first + row) for row in range(self.num_envs)]
 
+    @uninterrupted
     def step(self, actions: Any) -> tuple[Observation, NDArray[np.float32], Flags, Flags, Infos]:
-        """Under next-step resets, a table whose game is over ignores its action, and deals."""
+        """Make each learner's decision. Under next-step resets, a finished table deals instead."""
         self._last_masks()
         learners, waiting = self._learners, self._over
         if self._mode is AutoresetMode.DISABLED and waiting.any():
@@ -123,20 +127,20 @@ class LearnerVectorEnv(
             self._deal(waiting)
         elif self._mode is AutoresetMode.SAME_STEP and self._over.any():
             extra = self._deal_at_once(extra)
-        observations, infos = self._look(learners.everywhere)
+        observations, infos = self._observe(learners.everywhere)
         return observations, outcome.rewards, outcome.terminated, truncated, infos | extra
 
     def _deal_at_once(self, forfeits: Infos) -> Infos:
         """Deal where the game is over, and return what the learners last saw there."""
         over = self._over
-        observations, infos = self._look(over)
+        observations, infos = self._observe(over)
         last = np.full(self.num_envs, None, object)
         for row in np.flatnonzero(over):
             last[row] = observations[row]
         self._deal(over)
         return _marked(over, final_obs=last, final_info=infos | forfeits)
 
-    def _look(self, where: Flags) -> tuple[Observation, Infos]:
+    def _observe(self, where: Flags) -> tuple[Observation, Infos]:
         observations, self._masks = self._learners.observe()
         if self.render_mode == "human":
             self.render()

@@ -15,14 +15,13 @@ from card_envs.engine.buffers import OwnsArrays
 from card_envs.engine.checks import integers
 from card_envs.engine.decisions import Agent, AgentError, Decisions, FailedAt, name_of
 from card_envs.engine.game import Game
-from card_envs.engine.game_batch import GameBatch
+from card_envs.engine.game_batch import Flags, GameBatch, Numbers
 from card_envs.engine.kernels import GO_ON, LOG_FULL, SERVED, WAIT
 from card_envs.engine.kernels import OUTSIDE as OUTSIDE
 from card_envs.engine.options import Rules
 from card_envs.engine.policies import FAILED, CompiledPolicy, policies_of
 from card_envs.engine.registry import GameRef
 from card_envs.engine.table import Table
-from card_envs.engine.tables import Flags, Numbers
 
 
 class AgentBatch(OwnsArrays):
@@ -42,19 +41,9 @@ class AgentBatch(OwnsArrays):
         agents: Sequence[Agent],
         skip_forced: bool = False,
     ) -> None:
-        self._sit(GameBatch(ref, variants, np.zeros(count, ref.game.state)), agents, skip_forced)
-
-    @classmethod
-    def around(cls, games: GameBatch, agents: Sequence[Agent], skip_forced: bool) -> "AgentBatch":
-        """Agents at tables that somebody else deals, and who calls `begin` after each deal."""
-        batch = cls.__new__(cls)
-        batch._sit(games, agents, skip_forced)  # noqa: SLF001 (a batch's own)
-        return batch
-
-    def _sit(self, games: GameBatch, agents: Sequence[Agent], skip_forced: bool) -> None:
-        count = len(games.states)
-        self.games, self.agents, self.skip_forced = games, list(agents), skip_forced
-        self.lineups = np.zeros((count, games.players), np.int64)
+        self.games = GameBatch(ref, variants, np.zeros(count, ref.game.state))
+        self.agents, self.skip_forced = list(agents), skip_forced
+        self.lineups = np.zeros((count, self.games.players), np.int64)
         self._agent_seeds = np.zeros(count, np.int64)
         self._asked = np.zeros(self.lineups.shape, np.bool_)
 

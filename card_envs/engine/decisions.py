@@ -45,7 +45,7 @@ class Decisions:
             masks=mask[None],
             tables=np.zeros(1, np.int64),
             seats=np.array([table.seat], np.int64),
-            starts=np.array([table.seat not in table.movers]),
+            starts=np.array([table.seat not in table.origin.moved.union(table.movers)]),
             seeds=np.array([checked_seed(seed)], np.int64),
             games=OneTable(table),
         )

@@ -2,17 +2,20 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from card_envs.engine.action_log import NOT_DEALT, ActionLog
 from card_envs.engine.buffers import OwnsArrays
+from card_envs.engine.checks import flag
 from card_envs.engine.game import Game, States
-from card_envs.engine.moves import Events, read_events
+from card_envs.engine.history import copied
+from card_envs.engine.moves import Events, checked_length, read_events
 from card_envs.engine.options import Rules
 from card_envs.engine.registry import GameRef
-from card_envs.engine.table import Origin, Table, copied
+from card_envs.engine.table import Origin, Table
 
 Flags = NDArray[np.bool_]
 Numbers = NDArray[np.int64]
@@ -147,6 +150,31 @@ class OneTable(GameBatch):
         return np.stack([self._table.events(length, seat) for seat in seats])
 
 
+class ArrayRequest(NamedTuple):
+    """Which of the optional arrays a rollout or a batch of samples is to carry."""
+
+    events: int
+    hands: bool
+    state: bool
+
+    @classmethod
+    def checked(cls, events: object, hands: object, state: object) -> "ArrayRequest":
+        """The request that a user's keywords make."""
+        return cls(checked_length(events, "events", 0), flag("hands", hands), flag("state", state))
+
+    def arrays(self, games: GameBatch, seats: Numbers) -> dict[str, NDArray[Any]]:
+        """The arrays by name, for the decision that waits at each table."""
+        arrays: dict[str, NDArray[Any]] = {}
+        if self.events:
+            arrays["events"] = games.events(np.arange(len(seats)), seats, self.events)
+        if self.hands:
+            arrays["hands"] = games.hands()
+        if self.state:
+            arrays["state"] = games.state()
+        return arrays
+
+
 def require_cards(game: Game) -> None:
+    """Refuse a game that has no arrays of hands."""
     if not game.cards:
         raise ValueError(f"{game.id} gives no arrays of hands, since its Game names no cards.")

@@ -16,8 +16,7 @@ from card_envs.drawing import pictures, svg
 from card_envs.drawing.shapes import Scene
 from card_envs.engine.checks import IllegalMove, checked_seed, flag, shown, whole_number
 from card_envs.engine.game import Game, States, View
-from card_envs.engine.history import Digest, Leg, digest, events, history
-from card_envs.engine.history import copied as copied
+from card_envs.engine.history import Digest, Leg, copied, digest, events, history
 from card_envs.engine.kernels import OVER, REFUSED
 from card_envs.engine.moves import Events, checked_length
 from card_envs.engine.options import Rules, variations
@@ -40,6 +39,8 @@ class Origin:
     resampled_for: int | None = None
     past: tuple[Leg, ...] = ()
     """How that seat got here. It serves that seat's history, and nothing else."""
+    moved: frozenset[int] = frozenset()
+    """The seats that had made a decision before the resample."""
 
 
 def _deal(game: Game, blank: States, seed: int) -> Origin:
@@ -237,7 +238,7 @@ class Table(TableBase):
 
     def text(self, seat: SupportsIndex | None = None, *, reveal: bool = False) -> str:
         """A seat's view as text. `reveal` shows every hand."""
-        hands = self.definition.hands(self.states[0]) if reveal else None
+        hands = self.definition.hands(self.states[0]) if flag("reveal", reveal) else None
         return self.definition.text(self.view(seat), hands)
 
     def svg(self, seat: SupportsIndex | None = None, *, reveal: bool = False) -> str:
@@ -306,7 +307,8 @@ class Table(TableBase):
         seats = np.array([observer], np.int64)
         states = copied(self.states)
         self.definition.kernels.resample(states, seats, np.array([number], np.int64))
-        origin = Origin(states, resampled_for=observer, past=self._legs(observer))
+        moved = self.origin.moved.union(self.movers)
+        origin = Origin(states, resampled_for=observer, past=self._legs(observer), moved=moved)
         twin = self.from_origin(self.ref, self.checked_rules, origin)
         known = self._digests.get(observer)
         if known and known.played == len(self.actions_played):

@@ -22,6 +22,7 @@ from card_envs.engine.checks import (
 )
 from card_envs.engine.game import States
 from card_envs.engine.game_batch import GameBatch
+from card_envs.engine.interrupts import uninterrupted
 from card_envs.engine.moves import Events, checked_length
 from card_envs.engine.registry import GameRef
 from card_envs.engine.starts import Start, one_start_each, table_at
@@ -120,6 +121,7 @@ class Tables(TableBase, OwnsArrays):
     def __len__(self) -> int:
         return self._count
 
+    @uninterrupted
     def reset(
         self,
         seeds: ArrayLike | None = None,
@@ -154,6 +156,7 @@ class Tables(TableBase, OwnsArrays):
         self.definition.kernels.observe_rows(self._states, seats, where, *shown)
         self._seats[:] = seats
 
+    @uninterrupted
     def step(self, actions: ArrayLike, where: ArrayLike | None = None) -> None:
         """Make one decision at every table, or at those that `where` chooses.
 
@@ -161,19 +164,23 @@ class Tables(TableBase, OwnsArrays):
         nothing changes.
         """
         numbers, chosen = integers("actions", actions, self._count), self._where(where)
-        kernels = self.definition.kernels
-        for row in self._in_slices(kernels.first_refused, self._states, numbers, chosen):
-            if row >= 0:
-                raise IllegalMove(f"Table {row}: {self.table(row).refusal(int(numbers[row]))}")
+        self.require_legal(numbers, chosen)
         self._rewards.view(np.uint8).fill(0)  # bytes are filled several times as fast
         inputs = (self._states, self.games.blanks, numbers, chosen, self.autoreset)
         shown = (self._seats, self._observations, self._masks)
         results = (self._rewards, self._terminated, self._truncated)
         log = self.games.log
         past = (log.moves, log.lengths, log.dealt_with)
-        if any(self._in_slices(kernels.step, *inputs, *shown, *results, *past)):
+        if any(self._in_slices(self.definition.kernels.step, *inputs, *shown, *results, *past)):
             log.grow()
         self.games.changes += 1
+
+    def require_legal(self, actions: Numbers, where: Flags) -> None:
+        """Raise `IllegalMove` for the first of these tables that would refuse its action."""
+        first_refused = self.definition.kernels.first_refused
+        for row in self._in_slices(first_refused, self._states, actions, where):
+            if row >= 0:
+                raise IllegalMove(f"Table {row}: {self.table(row).refusal(int(actions[row]))}")
 
     def _in_slices(self, kernel: Kernel, *args: Any) -> list[Any]:
         return in_slices(kernel, args, self._count, self._threads)

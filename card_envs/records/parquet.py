@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -21,10 +21,11 @@ from card_envs.system.signals import defer_signals
 
 FORMAT = 1
 METADATA_KEY = "card_envs.decisions"
+_BYTES_A_GROUP = 4096  # more than a row group takes for its headers, or in the footer
 
 
 def parquet_rows(game: Game, rules: Rules) -> Writer:
-    """A Parquet file opens only once it is closed, so it is closed however the work ends."""
+    """A writer of games as Parquet. Such a file opens only once closed, so it always closes it."""
     require_extra("data", "Writing Parquet", "pyarrow")
     import pyarrow.parquet as pq
 
@@ -32,14 +33,19 @@ def parquet_rows(game: Game, rules: Rules) -> Writer:
 
     @contextmanager
     def writer(target: Path) -> Iterator[Keep]:
-        written, whole = 0, True
+        games, rows, groups, whole = 0, 0, 0, True
 
         def add(records: list[Record]) -> None:
-            nonlocal written, whole
-            whole = False
+            nonlocal games, rows, groups, whole
             for chunk in chunks(records):
-                parquet.write_table(_table(chunk, written, schema))
-            written, whole = written + len(records), True
+                table = _table(chunk, games, schema)
+                if rows:  # rows are much alike, so twice the mean size so far is ample
+                    footer = 3 * schema.serialize().size + _BYTES_A_GROUP * (groups + 2)
+                    _reserve(file, 2 * file.tell() * len(chunk) // rows + footer)
+                whole = False
+                parquet.write_table(table)
+                rows, groups, whole = rows + len(chunk), groups + 1, True
+            games += len(records)
 
         with ExitStack() as stack:
             file = stack.enter_context(open_atomically(target))
@@ -47,11 +53,23 @@ def parquet_rows(game: Game, rules: Rules) -> Writer:
             try:
                 yield add
             finally:
-                if written and whole:
+                if rows and whole:
                     with defer_signals():
+                        parquet.close()
+                        _reserve(file, 0)
                         stack.close()
 
     return writer
+
+
+def _reserve(file: BinaryIO, size: int) -> None:
+    """Make the file end so many bytes on, so that a full disk shows while it can still close."""
+    path = Path(file.name)
+    if path.is_file():  # and not a pipe
+        file.flush()
+        with path.open("ab") as tail:
+            tail.write(bytes(max(0, file.tell() + size - tail.tell())))
+        file.truncate(file.tell() + size)
 
 
 def _schema(game: Game, rules: Rules) -> Any:

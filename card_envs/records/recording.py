@@ -15,7 +15,7 @@ Writer = Callable[[Path], AbstractContextManager[Keep]]
 
 @contextmanager
 def new_file(path: str | os.PathLike[str], writer: Writer) -> Iterator[Keep]:
-    """A way to add games to a file that holds nothing yet. A signal waits for each addition."""
+    """Open a file that holds nothing yet, to add games to. A signal waits for each addition."""
     target = user_path(path)
     target.parent.mkdir(parents=True, exist_ok=True)
     with claim_file(target):
@@ -34,7 +34,7 @@ def new_file(path: str | os.PathLike[str], writer: Writer) -> Iterator[Keep]:
 
 @contextmanager
 def json_lines(target: Path) -> Iterator[Keep]:
-    """Lines reach the file at once, so that even a crash loses none."""
+    """A writer of games as records. Lines reach the file at once, so even a crash loses none."""
     file = target.open("w", encoding="utf-8", newline="\n")
 
     def add(records: list[Record]) -> None:

@@ -1,13 +1,15 @@
 """The decisions of records as arrays, for imitation and offline learning."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple, SupportsIndex
+from dataclasses import dataclass
+from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import NDArray
 
 from card_envs.engine.checks import whole_number
-from card_envs.on_request import OnRequest, Request
+from card_envs.engine.game_batch import ArrayRequest
+from card_envs.engine.moves import Events
 from card_envs.records.record import Records
 from card_envs.records.unrolling import chunks
 
@@ -16,22 +18,35 @@ _MAX_BATCH = 2**20
 _Columns = dict[str, NDArray[Any]]
 
 
-class _Fields(NamedTuple):
+@dataclass(frozen=True)
+class Samples:
+    """Decisions from records, in order, each array with a row for each.
+
+    It unpacks to the first six. `events`, `hands` and `state` are None unless they were asked for.
+    """
+
     observations: NDArray[np.int8]
+    """What the deciding seat knew."""
     masks: NDArray[np.int8]
+    """The actions that were legal."""
     actions: NDArray[np.int64]
+    """The action that was taken."""
     returns: NDArray[np.float32]
     """What the deciding seat got in the end: 0 if nobody won."""
     seats: NDArray[np.int64]
+    """The seat that decided."""
     records: NDArray[np.int64]
     """Which record the decision is from, counting from 0."""
+    events: Events | None = None
+    """The last moves as the deciding seat saw them, as `Tables.events` gives them."""
+    hands: NDArray[np.int8] | None = None
+    """Every seat's cards, as `Tables.hands` gives them."""
+    state: NDArray[np.int8] | None = None
+    """Every seat's observation, as `Tables.state` gives them."""
 
-
-class Samples(_Fields, OnRequest):
-    """Decisions from records, in order, each array with a row for each.
-
-    It is a tuple of six. `events`, `hands` and `state` are None unless they were asked for.
-    """
+    def __iter__(self) -> Iterator[NDArray[Any]]:
+        yield from (self.observations, self.masks, self.actions, self.returns)
+        yield from (self.seats, self.records)
 
 
 def to_arrays(
@@ -46,14 +61,12 @@ def to_arrays(
 
     `events` is how many of the moves before each to add. `hands` and `state` add the hidden cards.
     """
-    size, request = (
-        whole_number("batch", batch, 1, _MAX_BATCH),
-        Request.checked(events, hands, state),
-    )
-    return map(_samples, _in_batches(_columns(records, size, request), size))
+    size = whole_number("batch", batch, 1, _MAX_BATCH)
+    parts = _columns(records, size, ArrayRequest.checked(events, hands, state))
+    return (Samples(**columns) for columns in _in_batches(parts, size))
 
 
-def _columns(records: Records, size: int, request: Request) -> Iterator[_Columns]:
+def _columns(records: Records, size: int, request: ArrayRequest) -> Iterator[_Columns]:
     first = 0
     for chunk in chunks(records, size):
         players = chunk.rules["players"]
@@ -90,9 +103,3 @@ def _in_batches(parts: Iterator[_Columns], size: int) -> Iterator[_Columns]:
 
 def _joined(parts: list[_Columns]) -> _Columns:
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-
-
-def _samples(columns: _Columns) -> Samples:
-    samples = Samples(*(columns.pop(name) for name in Samples._fields))
-    vars(samples).update(columns)
-    return samples

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import fields
+from copy import copy
 from typing import TYPE_CHECKING, SupportsIndex
 
 import numpy as np
 
 from card_envs.engine.checks import flag, real_number, shown, whole_number
-from card_envs.engine.game_batch import require_cards
-from card_envs.engine.tables import Flags, Tables
-from card_envs.on_request import Request
-from card_envs.selfplay.others import Others
+from card_envs.engine.decisions import Agent
+from card_envs.engine.game_batch import ArrayRequest, Numbers, require_cards
+from card_envs.engine.interrupts import uninterrupted
+from card_envs.engine.kernels import GO_ON
+from card_envs.engine.learner_batch import LearnerBatch
+from card_envs.engine.tables import Tables
 from card_envs.selfplay.policy import Context, Policy, Shapes, checked_answer, shapes_of
 from card_envs.selfplay.rollout import Rollout
 from card_envs.selfplay.trajectories import Columns, Trajectories
@@ -21,7 +23,7 @@ if TYPE_CHECKING:
     from card_envs.agents import AgentLike
 
 _MOST_DECISIONS = 2**26  # in one rollout; at some hundreds of bytes each, tens of gigabytes
-_MOST_DEALS = 1000
+_SELF = "self"
 _EXTRA = "extra "  # before the name of an extra output, among the columns
 
 
@@ -62,57 +64,45 @@ class Collector:
         self._tables = tables
         self._gamma = real_number("gamma", gamma, 0, 1)
         self._lambda = real_number("gae_lambda", gae_lambda, 0, 1)
-        self._context, self._request = (
-            flag("context", context),
-            Request.checked(events, hands, state),
-        )
+        self._context = flag("context", context)
+        self._request = ArrayRequest.checked(events, hands, state)
         if hands:
             require_cards(tables.definition)
-        self._others = None
+        self._learners = None
         if flag("skip_forced", skip_forced) or opponents is not None:
-            self._others = Others(tables, opponents, bool(skip_forced))
+            batch = tables.ref, [tables.checked_rules], len(tables)
+            field = _SELF if opponents is None else opponents
+            self._learners = LearnerBatch(*batch, [field], skip_forced=skip_forced, load=_load)
+            self._learners.take_over(tables.games)
         self._trajectories = Trajectories()  # kept here, so that an error in the policy loses none
         self._extras: Shapes | None = None
         self._asked = np.zeros((len(tables), tables.players), np.bool_)
-        self._begin(np.ones(len(tables), np.bool_))
 
     def collect(self, policy: Policy, steps: SupportsIndex) -> Rollout:
-        """Make `steps` decisions at each table. Over all calls, each is returned exactly once."""
+        """Make `steps` decisions at each table. Over all calls, each is returned exactly once.
+
+        After an error or Ctrl-C, the decisions so far come with the next call's.
+        """
         count = whole_number("steps", steps, 1, _MOST_DECISIONS // len(self._tables))
-        self._let_others_play()
+        self._catch_up()
         for _ in range(count):
             self._step(policy)
-            self._let_others_play()
-        columns = self._trajectories.take(self._gamma, self._lambda)
-        rollout = Rollout(**{each.name: columns.pop(each.name) for each in fields(Rollout)})
-        if self._extras:
-            vars(rollout)["extras"] = {name: columns.pop(_EXTRA + name) for name in self._extras}
-        vars(rollout).update(columns)
+        rest = copy(self._trajectories)  # until the last line, Ctrl-C leaves the decisions here
+        columns = rest.take(self._gamma, self._lambda)
+        extras = {name: columns.pop(_EXTRA + name) for name in self._extras or ()}
+        rollout = Rollout(**columns, extras=extras)
+        self._trajectories = rest
         return rollout
 
-    def _begin(self, where: Flags) -> None:
-        self._asked[where] = False
-        if self._others and where.any():
-            self._others.seat(where)
+    @uninterrupted
+    def _catch_up(self) -> None:
+        """Make the moves before the policy's first, or those that an opponent's error left."""
+        if self._learners:
+            self._play(self._learners, np.full(len(self._tables), GO_ON))
 
-    def _let_others_play(self) -> None:
-        if self._others is None:
-            return
-        batch, tables = self._others.batch, self._tables
-        for _ in range(_MOST_DEALS):
-            self._others.play()
-            over, won = batch.over(), batch.states["winners"] != 0
-            if not over.any():
-                tables.refresh(~over)
-                return
-            self._trajectories.end(batch.returns().astype(np.float32), won, over & ~won)
-            tables.reset(where=over)
-            self._begin(over)
-        raise ValueError(
-            f"In {_MOST_DEALS} deals the policy never had a decision to make. Raise max_steps."
-        )
-
+    @uninterrupted
     def _step(self, policy: Policy) -> None:
+        """Ask the policy for a decision at each table, and play on until it is to move again."""
         tables, count = self._tables, len(self._tables)
         movers = np.arange(count), tables.seats.copy()
         told: Columns = {"tables": movers[0], "seats": movers[1]}
@@ -120,19 +110,37 @@ class Collector:
         context = []
         if self._context:
             told["starts"] = ~self._asked[movers]
-            context.append(_as_context({name: array.copy() for name, array in told.items()}))
+            context.append(Context(**{name: array.copy() for name, array in told.items()}))
         answer = policy(tables.observations.copy(), tables.masks != 0, *context)
         outputs, extras = checked_answer(answer, count, self._extras)
         seen: Columns = {"observations": tables.observations.copy(), "masks": tables.masks != 0}
-        tables.step(outputs["actions"])
-        self._extras, self._asked[movers] = shapes_of(extras), True
         decisions = seen | outputs | told | {_EXTRA + name: each for name, each in extras.items()}
-        ended = tables.terminated.copy(), tables.truncated.copy()
-        self._trajectories.add(decisions, tables.rewards.copy(), *ended)
-        self._begin(ended[0] | ended[1])
+        if self._learners:
+            tables.require_legal(outputs["actions"], self._learners.everywhere)
+            rewards, (won, cut) = np.zeros_like(tables.rewards), np.zeros((2, count), np.bool_)
+        else:
+            tables.step(outputs["actions"])
+            rewards, won, cut = map(np.copy, (tables.rewards, tables.terminated, tables.truncated))
+        self._trajectories.add(decisions, rewards, won, cut)
+        self._extras, self._asked[movers] = shapes_of(extras), True
+        self._asked[won | cut] = False
+        if self._learners:
+            self._play(self._learners, outputs["actions"].copy())
+
+    def _play(self, learners: LearnerBatch, actions: Numbers) -> None:
+        """Play these actions and the others' moves, and deal again where a game ends."""
+        batch = learners.batch
+        batch.run(actions)
+        if (over := batch.over()).any():
+            won = batch.states["winners"] != 0
+            self._trajectories.end(batch.returns().astype(np.float32), won, over & ~won)
+            self._asked[over] = False
+            learners.reset(over)
+        self._tables.refresh(learners.everywhere)
 
 
-def _as_context(arrays: Columns) -> Context:
-    context = Context(arrays["tables"], arrays["seats"], arrays["starts"])
-    vars(context).update(arrays)
-    return context
+def _load(opponent: AgentLike, game: str) -> Agent | None:
+    """An opponent as an agent, or None for the policy itself."""
+    from card_envs.agents import load_agent
+
+    return None if isinstance(opponent, str) and opponent == _SELF else load_agent(opponent, game)

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from card_envs.engine.checks import integers, one_for_each, shown
-from card_envs.engine.tables import Flags, Numbers
-from card_envs.on_request import OnRequest
+from card_envs.engine.game_batch import Flags, Numbers
+from card_envs.engine.moves import Events
 from card_envs.selfplay.trajectories import Columns
 
 Policy = Callable[..., Sequence[Any]]
-"""From observations and masks to actions, their log-probabilities, and the movers' values.
+"""A function from observations and masks to actions, their log-probabilities, and values.
 
 With `context=True` it also gets a `Context`. It may return a fourth thing: a dict of arrays with a
 row for each decision, which become the rollout's `extras`.
@@ -23,14 +23,21 @@ Shapes = dict[str, tuple[int, ...]]
 
 
 @dataclass(frozen=True)
-class Context(OnRequest):
+class Context:
     """Where each of a policy's decisions is made, with the arrays that the collector was to add."""
 
     tables: Numbers
+    """The table of each row."""
     seats: Numbers
-    """With `tables`, the key for a recurrent policy's state."""
+    """The seat that decides. With `tables`, it is the key for a recurrent policy's state."""
     starts: Flags
     """This is the seat's first decision of a new game: forget the last one."""
+    events: Events | None = None
+    """The last moves as that seat saw them, as `Tables.events` gives them."""
+    hands: NDArray[np.int8] | None = None
+    """Every seat's cards, as `Tables.hands` gives them."""
+    state: NDArray[np.int8] | None = None
+    """Every seat's observation, as `Tables.state` gives them."""
 
 
 def checked_answer(answer: object, count: int, before: Shapes | None) -> tuple[Columns, Columns]:
@@ -55,6 +62,7 @@ def checked_answer(answer: object, count: int, before: Shapes | None) -> tuple[C
 
 
 def shapes_of(extras: Columns) -> Shapes:
+    """The shape of each extra output, by name."""
     return {name: array.shape for name, array in extras.items()}
 
 

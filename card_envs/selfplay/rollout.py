@@ -1,45 +1,55 @@
 """The decisions that a collector hands back."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from types import MappingProxyType
+from dataclasses import dataclass, field
 from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import NDArray
 
 from card_envs.engine.checks import whole_number
-from card_envs.engine.tables import Flags, Numbers
-from card_envs.on_request import OnRequest
+from card_envs.engine.game_batch import Flags, Numbers
+from card_envs.engine.moves import Events
 
 _Floats = NDArray[np.float32]
 _LONGEST_SEQUENCE = 2**16
 
 
-class _Additions(OnRequest):
-    starts: Flags | None = None
-    """With `context=True`: this is the seat's first decision of a game."""
-    extras: Mapping[str, NDArray[Any]] = MappingProxyType({})
-    """The policy's extra outputs, by name."""
-
-
 @dataclass(frozen=True)
-class Rollout(_Additions):
+class Rollout:
     """Decisions in the order that they were made, each array with a row for each.
 
-    `starts`, `extras`, `events`, `hands` and `state` are there on request, and are no fields.
+    `starts`, `events`, `hands` and `state` are None unless the collector was asked for them.
     """
 
     observations: NDArray[np.int8]
+    """What the deciding seat knew."""
     masks: NDArray[np.bool_]
+    """The actions that were legal."""
     actions: Numbers
+    """The action that was taken."""
     log_probs: _Floats
+    """Its log-probability under the policy that took it."""
     values: _Floats
+    """That policy's estimate of the seat's return."""
     returns: _Floats
     """The target for the value: the deciding seat's own lambda-return."""
     advantages: _Floats
+    """Generalised advantage estimates, along the seat's own decisions."""
     tables: Numbers
+    """The table of each decision."""
     seats: Numbers
+    """The seat that decided."""
+    starts: Flags | None = None
+    """Whether this is the seat's first decision of a game. It comes with `context=True`."""
+    extras: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    """The policy's extra outputs, by name."""
+    events: Events | None = None
+    """The last moves as the deciding seat saw them, as `Tables.events` gives them."""
+    hands: NDArray[np.int8] | None = None
+    """Every seat's cards, as `Tables.hands` gives them."""
+    state: NDArray[np.int8] | None = None
+    """Every seat's observation, as `Tables.state` gives them."""
 
     def __len__(self) -> int:
         return len(self.actions)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from card_envs.engine.tables import Flags
+from card_envs.engine.game_batch import Flags
 
 Columns = dict[str, NDArray[Any]]
 """Arrays with a row for each decision."""
@@ -45,11 +45,14 @@ class Trajectories:
     def add(
         self, decisions: Columns, rewards: _Floats, terminated: Flags, truncated: Flags
     ) -> None:
-        """`decisions` has `tables`, `seats` and `values`; `rewards` has shape (tables, seats)."""
+        """Note a step's decisions, which have `tables`, `seats` and `values`, and what it ended.
+
+        `rewards` has shape (tables, seats).
+        """
         self._steps.append(_Step(decisions, rewards, terminated, truncated))
 
     def end(self, rewards: _Floats, terminated: Flags, truncated: Flags) -> None:
-        """Games were ended by moves that are in nobody's trajectory."""
+        """Note the ends of games, apart from any decision."""
         if self._steps:
             none = {name: column[:0] for name, column in self._steps[-1].decisions.items()}
             self.add(none, rewards, terminated, truncated)

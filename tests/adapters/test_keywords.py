@@ -1,5 +1,7 @@
 """A keyword takes effect, or is refused: `dtype`, and what is set on a running environment."""
 
+import warnings
+
 import gymnasium
 import numpy as np
 import pytest
@@ -7,7 +9,6 @@ from gymnasium.wrappers import RescaleObservation
 from stable_baselines3.common.vec_env import VecMonitor
 
 import card_envs
-from card_envs.adapters import shared
 from tests import players
 
 GAME, RULES = "jack_change_it", {"players": 2, "max_steps": 12}
@@ -122,22 +123,49 @@ def test_any_other_keyword_is_refused(name, value):
     assert batch.get_attr("note") == [value] * 2
 
 
-def test_a_keyword_among_the_options_of_a_reset_gets_one_notice(caplog):
+def test_the_evaluators_word_for_opponents_is_refused():
+    with pytest.raises(AttributeError, match="opponents, not opponent"):
+        card_envs.vec_env(GAME, 2).set_attr("opponent", "heuristic")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"positon": {}}, r"Unknown option of reset\(\) 'positon'. Did you mean 'position'"),
+        ({"players": 3}, "takes no keywords. Give players when"),
+        ("position", "options is a dict"),
+    ],
+)
+def test_an_option_that_reset_would_ignore_is_refused(options, message):
     def reset_batch(options):
-        batch.set_options(options)
+        batch.set_options([{}, options])
         batch.reset()
 
     batch = card_envs.vec_env(GAME, 2)
     envs = card_envs.env(GAME), card_envs.gym_env(GAME), gymnasium.make_vec(ID, 2)
     for reset in (reset_batch, *(env.reset for env in envs)):
-        shared._log_once.cache_clear()
-        for _ in range(2):
-            reset(options={"players": 3, "other": 1})
-    assert caplog.text.count("takes no keywords. Give players when") == 4
+        with pytest.raises(ValueError, match=message):
+            reset(options=options)
+    assert batch.reset().any()
 
 
-def test_a_forfeits_warning_tells_of_masks():
-    env = card_envs.gym_env(GAME)
-    env.reset(seed=0)
-    with pytest.warns(UserWarning, match="action mask.*MaskablePPO"):
-        env.step(env.action_masks().argmin())
+def test_a_trainer_that_ignores_masks_gets_one_warning():
+    def forfeit(env):
+        for seed in range(9):
+            env.reset(seed=seed)
+            assert env.step(env.action_masks().argmin())[4]["illegal_move"]
+
+    for action, envs in (("always", 1), ("default", 3)):
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter(action)
+            for _ in range(envs):
+                forfeit(card_envs.gym_env(GAME))
+        (warning,) = caught
+        assert "MaskablePPO" in str(warning.message)
+
+
+def test_each_table_has_an_info_of_its_own():
+    envs = card_envs.vec_env(GAME, 4, seed=0, **RULES)
+    envs.reset()
+    infos = [*envs.step(envs.action_masks().argmax(axis=1))[3], *envs.reset_infos]
+    assert len(set(map(id, infos))) == 8

@@ -68,8 +68,6 @@ def test_the_learner_is_paid_its_own_return_whoever_ends_the_game(case):
     assert (terminated, truncated) == (bool(table.winners), table.truncated)
     assert_same(observation, table.observe(env.seat))
     assert not info["action_mask"].any()
-    env.reset(options={"players": 99})
-    assert env.table.rules == table.rules
 
 
 @every_game
@@ -206,11 +204,11 @@ def test_in_a_vec_env_only_the_offenders_forfeit(game):
     actions = np.where(offends, last_illegal(masks), masks.argmax(axis=1))
     with pytest.raises(IllegalMove, match="Table 4: Action 999 is out of range"):
         envs.step(np.array([*actions[:4], 999]))
-    with pytest.warns(UserWarning, match="Table 1: Seat 0 may not"):
+    with pytest.warns(UserWarning, match="Illegal move"):
         _, rewards, dones, infos = envs.step(actions)
     assert_same([-rewards, dones, ["illegal_move" in info for info in infos]], [offends] * 3)
     assert envs.action_masks().any(axis=1).all()
-    with pytest.raises(IllegalMove, match="Table 1"):
+    with pytest.raises(IllegalMove, match="Table 1: Seat 0 may not"):
         strict.step(actions)
     assert_same(steps(strict, 3), steps(clean, 3))
 

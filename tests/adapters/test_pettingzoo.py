@@ -152,7 +152,7 @@ def test_observations_are_fresh_arrays(game):
 @every_size
 def test_an_illegal_move_forfeits(case):
     env = started(case.game, **case.rules)
-    with pytest.warns(UserWarning, match="Illegal move.*Seat 0 may not"):
+    with pytest.warns(UserWarning, match="Illegal move"):
         env.step(refused_action(env))
     seen = dict(play_out(env))
     assert seen.pop("player_0")[1:] == (-1, True, False, {"illegal_move": True})

@@ -4,6 +4,7 @@ import pickle
 import pytest
 
 from card_envs import Table
+from card_envs.agents import Decisions
 from tests.cases import Case, every_game, moments
 
 pytestmark = pytest.mark.usefixtures("fifth_game")
@@ -85,3 +86,15 @@ def test_a_key_ignores_nicknames():
     )
     assert plain.history(0) != named.history(0)
     assert plain.history_key(0) == named.history_key(0)
+
+
+@every_game
+def test_a_game_does_not_begin_again_at_a_resample(game):
+    found = set()
+    for table in list(moments(short(game), 12))[:-1]:
+        (starts,) = Decisions.at(table).starts
+        other = table.resample((table.seat + 1) % table.players, 0)
+        for twin in (table.resample(table.seat, 0), other, other.resample(table.seat, 0)):
+            assert Decisions.at(twin).starts == [starts]
+        found.add(starts)
+    assert found == {True, False}

@@ -1,6 +1,7 @@
 """Histories, events and hands are the same wherever they are read."""
 
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -112,7 +113,7 @@ def test_an_evaluated_agent_gets_its_history_and_records_agree(game, tmp_path):
         assert_same(samples.events[step], table.events(6))
         assert samples.hands[step].tolist() == hands_of(table)
         assert_same(samples.state[step], np.concatenate([table.observe(s) for s in range(4)]))
-    assert len(samples) == 6
+    assert replace(samples, returns=0).events is samples.events
 
 
 def test_an_opponent_gets_the_forced_moves_too_in_one_long_game_after_another():

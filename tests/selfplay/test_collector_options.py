@@ -2,11 +2,13 @@
 
 import copy
 import dataclasses
+import itertools
 
 import numpy as np
 import pytest
 
 from card_envs import Tables
+from card_envs.agents import AgentError
 from card_envs.selfplay import Collector
 from tests.cases import assert_same, pick
 
@@ -35,17 +37,29 @@ class Counting:
         return *plain(observations, masks), {"made": self.made[key], "game": self.games[key]}
 
 
-def test_the_options_add_arrays_and_change_neither_play_nor_fields():
+def test_the_options_add_arrays_and_leave_play_as_it_is():
     bare = collector().collect(plain, 30)
     full = collector(context=True, events=5, hands=True, state=True).collect(Counting(), 30)
-    assert_same(dataclasses.asdict(full), vars(bare))
-    assert (bare.hands, bare.starts, dict(bare.extras)) == (None, None, {})
+    added = dict.fromkeys(["starts", "events", "hands", "state"]) | {"extras": {}}
+    assert_same(vars(dataclasses.replace(full, **added)), vars(bare))
     own = full.state.reshape(len(full), 3, -1)[np.arange(len(full)), full.seats]
     assert_same(own, full.observations)
     twin, rows = Tables("truckin", 8, seed=0, **RULES), np.flatnonzero(full.tables == 0)[:10]
     for row in rows:
         assert_same((full.events[row], full.hands[row]), (twin.events(5)[0], twin.hands()[0]))
         twin.step(np.full(8, full.actions[row]), where=np.arange(8) == 0)
+
+
+def test_replace_keeps_the_added_arrays():
+    def policy(observations, masks, context):
+        moved = dataclasses.replace(context, seats=0)
+        assert_same((moved.events.shape, moved.hands), ((8, 5, 2), context.hands))
+        return *plain(observations, masks), {"memory": context.seats}
+
+    rollout = collector(context=True, events=5, hands=True, state=True).collect(policy, 9)
+    changed = dataclasses.replace(rollout, returns=0)
+    assert_same(vars(changed), vars(rollout) | {"returns": 0})
+    assert len(changed.events) == len(changed.extras["memory"]) == len(rollout)
 
 
 @pytest.mark.parametrize("length", [None, 3])
@@ -76,29 +90,50 @@ def test_forced_moves_are_skipped_and_returns_still_add_up():
 
 def test_against_opponents_the_policy_has_one_seat_and_is_paid_its_result():
     tables, results, seats = Tables("truckin", 1, seed=0, **RULES), [], []
-    reset = tables.reset
 
-    def note_and_reset(where):
-        results.append(tables.table(0).returns[seats[-1]] if len(seats) > len(results) else None)
-        results[:] = [each for each in results if each is not None]
-        reset(where=where)
+    def decide(table, seed):
+        table.play(action := np.random.default_rng(seed).choice(table.legal_actions()))
+        if table.done:
+            results.append(table.returns[seats[-1]])
+        return [action]
+
+    class Opponent:
+        def act(self, decisions):
+            return decide(tables.table(0), decisions.seeds[0])
 
     def policy(observations, masks, context):
         if context.starts[0]:
             seats.append(context.seats[0])
         assert context.seats[0] == seats[-1]
-        after = tables.table(0)
-        after.play(action := plain(observations, masks)[0][0])
-        if after.done:
-            results.append(after.returns[seats[-1]])
-        return [action], [0.0], [0.0]
+        return decide(tables.table(0), observations.sum()), [0.0], [0.0]
 
-    tables.reset = note_and_reset
-    source = Collector(tables, gae_lambda=1.0, opponents="random", context=True, skip_forced=True)
+    source = Collector(tables, gae_lambda=1.0, opponents=Opponent(), context=True)
     rollout = source.collect(policy, 300)
     assert set(seats) == {0, 1, 2}
     assert set(results) == {1.0, -0.5}
     assert rollout.returns[rollout.starts][: len(results)].tolist() == results
+
+
+def test_a_collector_goes_on_after_an_opponents_error():
+    class Opponent:
+        def __init__(self, *failures):
+            self.calls, self.failures = itertools.count(), failures
+
+        def act(self, decisions):
+            if next(self.calls) in self.failures:
+                raise KeyError
+            return decisions.masks.argmax(axis=1)
+
+    def policy(*seen):
+        asked.append(None)
+        return plain(*seen)
+
+    asked, source = [], collector(opponents=Opponent(0, 7, 30))
+    for _ in range(3):
+        with pytest.raises(AgentError):
+            source.collect(policy, 40 - len(asked))
+    expected = collector(opponents=Opponent()).collect(plain, 40)
+    assert_same(vars(source.collect(policy, 40 - len(asked))), vars(expected))
 
 
 @pytest.mark.parametrize(

@@ -50,6 +50,23 @@ def test_a_run_that_stops_keeps_its_games(tmp_path, error, raised, name, read):
     assert [file.name for file in tmp_path.iterdir()] == [name]
 
 
+def test_a_full_disk_keeps_a_parquet_files_games_so_far(tmp_path):
+    resource = pytest.importorskip("resource")
+    whole, cut = tmp_path / "whole.parquet", tmp_path / "cut.parquet"
+    collect("traffic", "random", whole, 1536, **SHORT)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (whole.stat().st_size * 4 // 5, limits[1]))
+    try:
+        with pytest.raises(OSError, match=r"cut\.parquet"):
+            collect("traffic", "random", cut, 1536, **SHORT)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    kept, rows = pq.read_table(cut), pq.read_table(whole)
+    assert len(kept) >= 256 * SHORT["max_steps"]
+    assert kept.equals(rows.filter(rows["record"].to_numpy() <= kept["record"][-1].as_py()))
+    assert sorted(tmp_path.iterdir()) == [cut, whole]
+
+
 def test_mistakes_leave_the_folder_as_it_was(cli, tmp_path, monkeypatch):
     (tmp_path / "old.parquet").write_text("mine")
     line = "collect traffic --agent random --out"
