@@ -8,6 +8,7 @@ from card_envs.agents.expert import agent as expert
 from card_envs.agents.heuristics import styles
 from card_envs.agents.heuristics.agent import HeuristicAgent
 from card_envs.agents.networks.agent import NetworkAgent
+from card_envs.agents.networks.sb3_model import as_network_agent
 from card_envs.agents.networks.weights import load_weights
 from card_envs.agents.search import agent as search
 from card_envs.agents.simple.random import RandomAgent
@@ -15,56 +16,60 @@ from card_envs.engine.checks import shown
 from card_envs.engine.decisions import Agent, name_of
 
 NAMES = ("random", "heuristic", "search", "ppo", "expert", "dmc", *styles.NAMES)
+_RESERVED = "A file of your own by that name takes ./ before it, and a module needs another name."
 _SHIPPED = Path(__file__).with_name("shipped")
 _NAME = re.compile(
-    r"(?P<kind>[a-z]+)(-v(?P<version>\d{1,6}))?(:(?P<option>[^@]*))?(@(?P<network>.+))?", re.DOTALL
+    rf"(?P<kind>{'|'.join(NAMES)})(-v(?P<version>\d{{1,6}}))?(:(?P<option>[^@]*))?(@(?P<network>.*))?",
+    re.DOTALL | re.IGNORECASE,
 )
 
 
-def baseline(name: str, game: str, load: Callable[[str, str], Agent]) -> Agent | None:
-    """The agent of that name, or None if it is no baseline's. `load` finds an expert's network."""
+def is_baseline(name: str) -> bool:
+    """Whether a name is reserved for a baseline, as it is in any case, version and option."""
+    return _NAME.fullmatch(name.strip()) is not None
+
+
+def baseline(name: str, game: str, load: Callable[[str, str], Agent]) -> Agent:
+    """The baseline of that name. `load` finds the network that an expert names after its `@`."""
     match = _NAME.fullmatch(name)
-    if not match or (match["network"] and match["kind"] != "expert"):
-        return None
-    option, version = match["option"], int(match["version"]) if match["version"] else None
+    assert match
+    kind, option, network = match["kind"].lower(), match["option"], match["network"]
+    version = int(match["version"]) if match["version"] else None
     agent: Agent
-    match match["kind"], option:
-        case "random", None:
+    match kind, option and option.lower(), network:
+        case "random", None, None:
             agent = RandomAgent()
-        case "heuristic", None:
+        case "heuristic", None, None:
             agent = HeuristicAgent(game)
-        case style, None if style in styles.NAMES:
-            agent = HeuristicAgent(game, style)
-        case "ppo" | "dmc" as kind, None | "greedy":
-            network, about = load_weights(shipped_weights(game, version, kind), game)
-            agent = NetworkAgent(network, f"{kind}-v{about['version']}", greedy=bool(option))
-        case "search", _:
-            playouts = _size(name, option, "playouts", search.DEFAULT_PLAYOUTS, search.MAX_PLAYOUTS)
+        case _, None, None if kind in styles.NAMES:
+            agent = HeuristicAgent(game, kind)
+        case "ppo" | "dmc", None | "greedy", None:
+            shipped, about = load_weights(shipped_weights(game, version, kind), game)
+            agent = NetworkAgent(shipped, f"{kind}-v{about['version']}", greedy=bool(option))
+        case "search", _, None:
+            playouts = _size(kind, option, "playouts", search.DEFAULT_PLAYOUTS, search.MAX_PLAYOUTS)
             agent = search.SearchAgent(game, playouts)
-        case "expert", _:
-            rollouts = _size(name, option, "rollouts", expert.DEFAULT_ROLLOUTS, expert.MAX_ROLLOUTS)
-            policy = load(match["network"] or "ppo", game)
-            if not isinstance(policy, NetworkAgent):
-                raise ValueError(
-                    f"An expert needs a network with a value, not {shown(name_of(policy))}. "
-                    "Name a run, a weights file, an ONNX file or ppo after the @."
-                )
+        case "expert", _, _:
+            rollouts = _size(kind, option, "rollouts", expert.DEFAULT_ROLLOUTS, expert.MAX_ROLLOUTS)
+            policy = as_network_agent(load("ppo" if network is None else network, game))
             agent = expert.ExpertAgent(policy, rollouts)
         case _:
-            return None
+            extra = f":{option}" if network is None else f"@{network}"
+            raise ValueError(f"The baseline {kind} takes no option {shown(extra)}. {_RESERVED}")
     known = re.split("[:@]", name_of(agent))[0]
-    if version is not None and known != f"{match['kind']}-v{version}":
+    if version is not None and known != f"{kind}-v{version}":
         raise ValueError(f"There is no agent {shown(name)}. This release has {known}.")
     return agent
 
 
-def _size(name: str, text: str | None, unit: str, default: int, most: int) -> int:
+def _size(kind: str, text: str | None, unit: str, default: int, most: int) -> int:
+    """The budget that follows a colon, as people type numbers."""
     if text is None:
         return default
     if not (digits := re.fullmatch(r"(\d{1,20}|\d{1,3}([,_]\d{3}){1,5})(\.0{1,2})?", text.strip())):
-        kind = re.split("[-:]", name)[0]
+        hint = f" {_RESERVED}" if text.isidentifier() else ""
         raise ValueError(
-            f"{kind} takes 1 to {most:,} {unit}, as in {kind}:2000, not {shown(text)}."
+            f"{kind} takes 1 to {most:,} {unit}, as in {kind}:2000, not {shown(text)}.{hint}"
         )
     return int(digits[1].replace(",", ""))
 

@@ -1,4 +1,4 @@
-"""From whatever names an agent to the agent."""
+"""Loading an agent from a name, a path, a model or a function."""
 
 import os
 import re
@@ -6,16 +6,16 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Protocol, SupportsIndex
 
-from card_envs.agents.baselines import NAMES, baseline
+from card_envs.agents.baselines import NAMES, baseline, is_baseline
 from card_envs.agents.networks.agent import NetworkAgent
 from card_envs.agents.networks.numpy_network import Network
 from card_envs.agents.networks.onnx_network import OnnxNetwork
-from card_envs.agents.networks.sb3_model import ModelAgent, is_model
+from card_envs.agents.networks.sb3_model import ModelAgent, as_network_agent, is_model
 from card_envs.agents.networks.weights import load_weights
 from card_envs.agents.simple.function import FunctionAgent
 from card_envs.engine.agent_batch import ask
 from card_envs.engine.checks import shown, unknown
-from card_envs.engine.decisions import Agent, Decisions, name_of
+from card_envs.engine.decisions import Agent, Decisions
 from card_envs.engine.registry import find_game
 from card_envs.engine.table import Table
 from card_envs.system.files import user_path
@@ -29,8 +29,6 @@ class _Model(Protocol):
 AgentLike = str | os.PathLike[str] | Agent | _Model | Callable[[dict[str, Any]], Any]
 """Whatever `load_agent` takes: a name, a path, an agent, a model or a function."""
 
-_RESERVED = re.compile(r"random|heuristic|search(:.*)?|ppo(:greedy)?", re.DOTALL)
-"""These are always the baselines. Under any other name, a user's own file or module comes first."""
 _GREEDY = ":greedy"
 
 
@@ -41,18 +39,20 @@ def load_agent(agent: AgentLike, game: str) -> Agent:
     - `dmc`, and the suite's held-out styles: `cautious`, `greedy`, and in Trading Poker `loner`
     - `expert`, which takes a number of rollouts and a network: `expert:2000@runs/first`
     - any of these with its version, as results print it: `ppo-v1`, `search-v1:1000`
-    - the path of a run, a weights file or an ONNX file; `:greedy` after it, or after `ppo`, makes
-      the network take its likeliest action instead of sampling
+    - the path of a run, a weights file, an ONNX file or a saved model; `:greedy` after it, or
+      after `ppo` or `dmc`, makes the network take its likeliest action instead of sampling
     - `package.module:name`, naming one of the next three or a class of them
     - an object with a method `act(decisions)`
-    - a MaskablePPO or SelfPlayPPO model, or its policy
+    - a SelfPlayPPO, MaskablePPO, PPO, A2C or DQN model, or its policy
     - a function from one PettingZoo observation to an action
+
+    A baseline's name always means the baseline. A folder of that name is `./ppo-v2`, or a `Path`.
     """
     game = find_game(game).id
     if isinstance(agent, os.PathLike):
         return _from_file(user_path(agent), game, greedy=False)
     if isinstance(agent, str):
-        return _from_name(_lowered(agent.strip()), game)
+        return _from_name(agent.strip(), game)
     if isinstance(agent, type):
         agent = agent()
     if isinstance(agent, Agent):
@@ -71,31 +71,30 @@ def choose(agent: AgentLike, table: Table, seed: SupportsIndex | None = None) ->
 
 
 def load_network(agent: AgentLike, game: str) -> Network:
-    """The layers of an agent that is a run, a weights file or a shipped network."""
-    loaded = load_agent(agent, game)
-    if isinstance(loaded, NetworkAgent) and isinstance(loaded.network, Network):
-        return loaded.network
-    raise ValueError(
-        f"The agent {shown(name_of(loaded))} has no weights to take. "
-        "Name a run, a .safetensors file or ppo."
-    )
+    """The layers of a run, a weights file, a shipped network or a SelfPlayPPO model."""
+    loaded = as_network_agent(load_agent(agent, game))
+    if loaded.greedy:
+        raise ValueError(f"Weights can't hold the option of {loaded.name}. Leave out :greedy.")
+    if not isinstance(loaded.network, Network):
+        raise ValueError(f"{loaded.name} has no weights to take. Name what it was exported from.")
+    return loaded.network
 
 
-def _lowered(name: str) -> str:
-    """A baseline may be named in any case, unless a file has that very name."""
-    known = re.fullmatch(rf"({'|'.join(NAMES)})(-v\d+)?({_GREEDY}|:[\d,_]+)?", name.lower())
-    return name.lower() if known and not Path(name.partition(":")[0]).exists() else name
+def path_name(path: str | os.PathLike[str]) -> str:
+    """A path as text that `load_agent` takes for that path, and never for a baseline."""
+    text = os.fspath(path)
+    return f"./{text}" if is_baseline(text) else text
 
 
 def _from_name(name: str, game: str) -> Agent:
-    stem, greedy = name.removesuffix(_GREEDY), name.endswith(_GREEDY)
-    if not _RESERVED.fullmatch(name):
-        if stem and os.path.exists(os.path.expanduser(stem)):  # noqa: PTH110, PTH111 (they never raise)
-            return _from_file(Path(stem).expanduser(), game, greedy)
-        if re.fullmatch(r"(?!(random|heuristic|ppo):)\w[\w.]+:[^\W\d][\w.]*", name):
-            return _from_module(name, game)
-    if (agent := baseline(name, game, load_agent)) is not None:
-        return agent
+    if is_baseline(name):
+        return baseline(name, game, load_agent)
+    greedy = name.lower().endswith(_GREEDY)
+    stem = name[: -len(_GREEDY)] if greedy else name
+    if stem and os.path.exists(user_path(stem)):  # noqa: PTH110 (it never raises)
+        return _from_file(user_path(stem), game, greedy)
+    if re.fullmatch(r"\w[\w.]+:[^\W\d][\w.]*", name):
+        return _from_module(name, game)
     if re.search(r"[/\\]|\.(safetensors|onnx|zip)$", stem):
         raise ValueError(f"There is no run or weights file at {shown(stem)}. Check the path.")
     others = "A run, a weights file or package.module:name works too."
@@ -103,11 +102,12 @@ def _from_name(name: str, game: str) -> Agent:
 
 
 def _from_file(path: Path, game: str, greedy: bool) -> Agent:
+    name = path_name(path)
     if path.suffix.lower() == ".zip" and path.is_file():
-        return ModelAgent.saved(path, game, greedy)
+        return ModelAgent.saved(path, name, game, greedy)
     if path.suffix.lower() == ".onnx":
-        return NetworkAgent(OnnxNetwork(path, game), str(path), greedy)
-    return NetworkAgent(load_weights(path, game)[0], str(path), greedy)
+        return NetworkAgent(OnnxNetwork(path, game), name, greedy)
+    return NetworkAgent(load_weights(path, game)[0], name, greedy)
 
 
 def _from_module(name: str, game: str) -> Agent:

@@ -55,6 +55,8 @@ class ExpertAgent:
     def __init__(
         self, policy: NetworkAgent, rollouts: SupportsIndex = DEFAULT_ROLLOUTS, infers: bool = True
     ) -> None:
+        if policy.greedy:
+            raise ValueError(f"An expert's rollouts sample from {policy.name}. Leave out :greedy.")
         self._rollouts = whole_number("The rollouts of an expert", rollouts, 1, MAX_ROLLOUTS)
         self._policy, self._infers, self.fingerprint = policy, infers, policy.digest()
         self._network = Evaluator(policy.network)

@@ -35,7 +35,7 @@ PINNED = [
     if version != "loner-v1" or game == "trading_poker"
 ]
 CHOICES = 40  # at each of two table sizes
-MORE_CHOICES = {("cautious-v1", "trading_poker"): 200}  # it seldom differs from the heuristic
+SEEDS = {("cautious-v1", "trading_poker"): 141}  # few games tell this one from the heuristic
 
 # Processors round differently, and training the expert's belief magnifies that with every step.
 # After ten steps they still agree to six places.
@@ -67,9 +67,9 @@ def playthrough(version, game, stored=()):
     """The agent's choices. The games follow those `stored`, so that one change alters one line."""
     agent, counts = load_agent(NAMES[version], game), find_game(game).player_counts
     choices, actions = [], (choice.action for choice in stored)
-    length = MORE_CHOICES.get((version, game), CHOICES)
+    seed = SEEDS.get((version, game), 0)
     for players in counts[0], counts[2]:
-        table, end = Table(game, seed=players, players=players), len(choices) + length
+        table, end = Table(game, seed=seed + players, players=players), len(choices) + CHOICES
         while len(choices) < end:
             if table.done:
                 table = Table(game, seed=100 + len(choices), players=players)

@@ -132,7 +132,7 @@ def test_it_searches_on_an_onnx_file_without_pytorch():
     [
         ("expert:0", "from 1 to 100,000"),
         ("expert:1.5", "1 to 100,000 rollouts"),
-        ("expert@heuristic", "needs a network with a value"),
+        ("expert@heuristic", "has no weights to take"),
         ("expert@runs/none", "no run or weights file"),
     ],
 )

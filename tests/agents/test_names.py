@@ -1,4 +1,5 @@
 import logging
+import re
 import shutil
 from pathlib import Path
 
@@ -6,6 +7,7 @@ import pytest
 
 import card_envs
 from card_envs.agents import choose, load_agent
+from card_envs.agents.loading import load_network
 from card_envs.agents.networks import trained_on
 from card_envs.agents.networks.agent import NetworkAgent
 from card_envs.agents.networks.weights import save_weights
@@ -43,15 +45,69 @@ def test_a_version_that_does_not_exist_is_refused(name):
         load_agent(name, GAME)
 
 
-def test_a_users_own_run_or_module_keeps_its_name(tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("name", "printed"),
+    [
+        ("ppo", "ppo-v2"),
+        ("ppo-v2", "ppo-v2"),
+        ("PPO-V1:Greedy", "ppo-v1:greedy"),
+        ("dmc", "dmc-v1"),
+        ("heuristic-v1", "heuristic-v1"),
+        ("Cautious", "cautious-v1"),
+        ("search-v1:9", "search-v1:9"),
+        ("expert", "expert-v1:500@ppo-v2"),
+        ("Expert:9@DMC", "expert-v1:9@dmc-v1"),
+    ],
+)
+def test_a_baselines_name_means_the_baseline_whatever_is_on_disk(
+    name, printed, tmp_path, monkeypatch
+):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.syspath_prepend(tmp_path)
-    (tmp_path / "expert.py").write_text("def bot(seen): return 0")
-    assert load_agent("expert:bot", GAME).name == "expert:bot"
-    for name in ("expert", "ppo"):
-        shutil.copytree(SAMPLE, name)
-    assert isinstance(load_agent("expert", GAME), NetworkAgent)
-    assert load_agent("ppo", GAME).name.startswith("ppo-v")
+    for folder in {name, *re.split("[:@]", name), "ppo"}:
+        shutil.copytree(SAMPLE, folder)
+    agent = load_agent(name, GAME)
+    assert agent.name == printed
+    if isinstance(agent, NetworkAgent):
+        assert agent.digest() != load_agent(SAMPLE, GAME).digest()
+
+
+@pytest.mark.parametrize("folder", ["ppo-v2", "random", "Expert", "ppo-v9", "expert@ppo"])
+def test_a_folder_with_a_baselines_name_is_a_path_and_is_labelled_so(folder, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(SAMPLE, folder)
+    weights = load_agent(SAMPLE, GAME).digest()
+    for path in f"./{folder}", Path(folder):
+        agent = load_agent(path, GAME)
+        assert (agent.name, agent.digest()) == (f"./{folder}", weights)
+    assert load_agent(f"./{folder}:GREEDY", GAME).name == f"./{folder}:greedy"
+    agent = load_agent(f"expert:9@./{folder}", GAME)
+    assert (agent.name, agent.fingerprint) == (f"expert-v1:9@./{folder}", weights)
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("expert:bot", "not 'bot'.* a module needs another name"),
+        ("dmc:bot", "dmc takes no option ':bot'.* a module needs another name"),
+        ("random:greedy", "random takes no option ':greedy'"),
+        ("ppo:", "ppo takes no option ':'"),
+        ("search:9@ppo", "search takes no option '@ppo'"),
+        ("expert@", "Unknown agent ''"),
+        ("expert@ppo:greedy", "Leave out :greedy"),
+    ],
+)
+def test_an_option_that_a_baseline_does_not_take_is_refused(name, cause, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for module in "expert", "dmc":
+        (tmp_path / f"{module}.py").write_text("def bot(seen): return 0")
+    with pytest.raises(ValueError, match=cause):
+        load_agent(name, GAME)
+
+
+def test_a_greedy_agent_does_not_pass_for_its_network():
+    for agent in "ppo:greedy", load_agent(f"{SAMPLE}:greedy", GAME):
+        with pytest.raises(ValueError, match="Leave out :greedy"):
+            load_network(agent, GAME)
 
 
 @pytest.mark.parametrize(
