@@ -25,6 +25,18 @@ from card_envs.core.compiler.jit import compiled
 _FLAGS, _OCTETS = ir.VectorType(ir.IntType(1), 64), ir.VectorType(BYTE, 64)
 _MASKED_BYTES, _UNALIGNED = "avx512bw", ir.IntType(32)(1)
 
+_BELOW_SIGN = 2**63 - 1
+
+
+@compiled
+def unsigned(number: int) -> int:
+    """A number that is not negative, in a form from which the compiler can tell.
+
+    As an index, it spares the steps for counting from the end. Unlike `np.uint64`, it stays whole
+    in arithmetic with signed numbers.
+    """
+    return int(number) & _BELOW_SIGN
+
 
 @compiled
 def has(bits: int, member: int) -> bool:
@@ -90,7 +102,7 @@ def _lowest(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 @lowers(nth, lambda bits, index: int64(int64, int64))
 def _nth(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    """Bit deposit moves bit `index` to where that member is, with no loop to mispredict."""
+    """`nth` by bit deposit, which moves bit `index` to that member with no loop to mispredict."""
     if not has_feature(context, "bmi2"):
         return context.compile_internal(builder, nth, signature, args)
     member = call(builder, "llvm.x86.bmi.pdep.64", INT64, builder.shl(INT64(1), args[1]), args[0])
@@ -104,7 +116,7 @@ def _writing(out: Any, sets: Any) -> Any:
 @lowers(write_bits, lambda out, at, length, bits: _writing(out, int64))
 @lowers(write_counts, lambda out, at, length, sets: _writing(out, types.UniTuple(int64, len(sets))))
 def _write(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    """Read as a vector of flags, each bit widens to a byte."""
+    """`write_counts` on vectors: read as a vector of flags, each bit widens to a byte."""
     out, at, length, sets = args
     total = _OCTETS(None)
     for bits in [sets] if sets.type == INT64 else cgutils.unpack_tuple(builder, sets):
@@ -140,7 +152,7 @@ def _read(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 
 def _as_lanes(builder: Any, pointer: Any) -> Any:
-    """Numba 0.61's LLVM has typed pointers, and a masked move needs one to its vector."""
+    """Cast a pointer to one to a vector, as a masked move needs where pointers are typed."""
     return builder.bitcast(pointer, _OCTETS.as_pointer())
 
 
@@ -155,5 +167,5 @@ def _first_lanes(builder: Any, length: Any) -> Any:
 
 
 def _copy_lanes(builder: Any, target: Any, source: Any, length: Any) -> None:
-    """Where the length is a constant, LLVM drops the buffer and moves the lanes directly."""
+    """Copy some lanes. Where the length is a constant, LLVM moves them without the buffer."""
     cgutils.raw_memcpy(builder, target, source, _within_word(builder, length), 1)

@@ -58,6 +58,7 @@ def scaled(number: int, limit: int) -> int:
 
 @compiled
 def reseed(state: Any, seed: int) -> None:
+    """Start the state's generator, and its side stream, from a seed."""
     state["seed"] = seed
     state["picks"] = 0
 

@@ -1,4 +1,4 @@
-"""An observation is declared once, as segments. Offsets, bounds and docs follow from that."""
+"""An observation's segments, from which its offsets, bounds and docs follow."""
 
 import math
 from collections import namedtuple
@@ -11,15 +11,16 @@ from numpy.typing import NDArray
 
 @dataclass(frozen=True)
 class Segment:
-    """A stretch of the observation, with values from 0 to `high`.
-
-    `axes` gives the name and length of each dimension, the slowest first; a single number has none.
-    """
+    """A stretch of the observation, with values from 0 to `high`."""
 
     name: str
+    """The key under which a layout gives its place."""
     axes: dict[str, int]
+    """The name and length of each axis, the slowest first. A single number has none."""
     high: int
+    """The highest value, 127 at most."""
     meaning: str
+    """What it tells, for the manual."""
 
     @property
     def shape(self) -> tuple[int, ...]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from card_envs.core.bits import lowest
+from card_envs.core.bits import lowest, unsigned
 from card_envs.core.chance import below
 from card_envs.core.compiler.jit import compiled
 from card_envs.core.state import Field, State
@@ -21,13 +21,13 @@ def pile_field(name: str, capacity: int) -> Field:
 @compiled
 def size(pile: Pile) -> int:
     """How many cards the pile holds."""
-    return int(pile[0]) + 0  # compiled, `int` keeps an int8, and adding widens it to 64 bits
+    return unsigned(pile[0])
 
 
 @compiled
 def top(pile: Pile) -> int:
     """The top card of a pile that is not empty."""
-    return int(pile[size(pile)]) + 0  # widened, as in `size`
+    return int(pile[size(pile)]) + 0  # compiled, `int` keeps an int8, and adding widens it
 
 
 @compiled
@@ -84,8 +84,8 @@ def clear(pile: Pile) -> None:
 @compiled
 def shuffle(state: State, pile: Pile) -> None:
     """Shuffle the pile with the state's generator."""
-    for place in range(size(pile), 1, -1):
-        other = 1 + below(state, place)
+    for left in range(size(pile), 1, -1):
+        place, other = unsigned(left), unsigned(1 + below(state, left))
         pile[place], pile[other] = pile[other], pile[place]
 
 

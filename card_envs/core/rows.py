@@ -9,10 +9,12 @@ from card_envs.core.compiler.intrinsics import is_row, lowers, stretch
 
 
 def write_row(out: Any, at: int, row: Any) -> None:
+    """Copy a row into `out`, from place `at` on."""
     out[at : at + len(row)] = row
 
 
 def clear_row(out: Any, length: int) -> None:
+    """Set the first `length` places to zero."""
     out[:length] = 0
 
 

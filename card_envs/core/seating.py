@@ -20,6 +20,7 @@ def seat_segments(seats: int, largest_hand: int, order: str = "to the left") -> 
 
 @compiled
 def write_to_move(state: State, seat: int, out: Any, at: int) -> None:
+    """Write the segment `to_move`, which starts at `at`, as a seat sees it."""
     if not is_over(state):
         out[at + places_from(state, seat, state["seat"])] = 1
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from card_envs.core.bits import count, first, has, nth
+from card_envs.core.bits import count, first, has, nth, unsigned
 from card_envs.core.chance import scaled
 from card_envs.core.compiler.jit import compiled
 
@@ -57,7 +57,7 @@ def seat_after(state: State, seat: int, places: int) -> int:
         seat -= state["players"]
     if seat < 0:
         seat += state["players"]
-    return seat
+    return unsigned(seat)
 
 
 @compiled
@@ -74,6 +74,7 @@ def share(state: State, seat: int) -> float:
 
 @compiled
 def final_return(state: State, seat: int) -> float:
+    """A seat's return: 1 for a sole win, `-1 / (players - 1)` for a loss, and 0 with no winner."""
     if not state["winners"]:
         return 0.0
     return float((state["players"] * share(state, seat) - 1) / (state["players"] - 1))
@@ -82,7 +83,7 @@ def final_return(state: State, seat: int) -> float:
 @compiled
 def allow(state: State, action: int) -> None:
     """Make an action legal for the seat to move."""
-    state["legal"][action // WORD_BITS] |= 1 << action % WORD_BITS
+    state["legal"][unsigned(action) // WORD_BITS] |= 1 << unsigned(action) % WORD_BITS
 
 
 @compiled
@@ -97,11 +98,13 @@ def allow_all(state: State, start: int, offsets: int) -> None:
 
 @compiled
 def is_legal(state: State, action: int) -> bool:
-    return has(state["legal"][action // WORD_BITS], action % WORD_BITS)
+    """Whether the seat to move may take an action."""
+    return has(state["legal"][unsigned(action) // WORD_BITS], unsigned(action) % WORD_BITS)
 
 
 @compiled
 def legal_count(state: State) -> int:
+    """How many actions are legal."""
     total = 0
     for word in range(len(state["legal"])):
         total += count(state["legal"][word])

@@ -8,28 +8,26 @@ from card_envs.core.cards import RANKS, SUITS
 
 @dataclass(frozen=True)
 class Relabelling:
-    """Another way to look at a game: along each axis, place i shows the old place `axes[axis][i]`.
-
-    `words` says the same of action names: it maps a word to the old word that it stands for.
-    """
+    """Another way to look at a game, with its suits or ranks in another order."""
 
     axes: Mapping[str, Sequence[int]]
+    """For each axis that changes: place i shows the old place `axes[axis][i]`."""
     words: Mapping[str, str]
+    """For each word of the actions' names that changes: the old word that it stands for."""
 
 
 @dataclass(frozen=True)
 class Symmetry:
-    """A game's relabellings, and a way to choose one for each observation.
-
-    `prefer` holds weights for some segments. The standard way to look at an observation is the
-    relabelling with the highest weighted sum, so that like situations look alike.
-    """
+    """A game's relabellings, and a way to choose one for each observation."""
 
     relabellings: Sequence[Relabelling]
+    """Every relabelling that leaves the game the same, the identity included."""
     prefer: Mapping[str, Sequence[float]]
+    """Weights for some segments. A network sees the relabelling with the highest weighted sum."""
 
 
 def french_suits(order: Sequence[int]) -> Relabelling:
+    """The relabelling that puts the French suits in this order."""
     words = {
         rank + SUITS[new]: rank + SUITS[old]
         for new, old in enumerate(order)

@@ -18,7 +18,7 @@ _CHOOSE = int64(int8[::1], int8[::1], int64, int64)
 
 
 class CompiledPolicy(NamedTuple):
-    """What an agent's method `compiled_policy(games)` returns, if it can do without `act`."""
+    """An agent as machine code. `compiled_policy(games)` returns one if it can do without `act`."""
 
     code: int
     """The address of a kernel `choose(observation, mask, seed, data)`."""
@@ -34,6 +34,7 @@ UNIFORM = CompiledPolicy(0)
 
 @cache
 def address_of(choose: Any) -> int:
+    """Compile a kernel `choose`, and return the address of its machine code."""
     choose.compile(_CHOOSE.args)
     built = choose.overloads[_CHOOSE.args]
     assert built.signature == _CHOOSE

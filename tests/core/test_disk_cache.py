@@ -1,4 +1,4 @@
-"""A damaged cache, or one that can't be written, costs only time."""
+"""Each build has files of its own. A cache that is damaged or full costs only time."""
 
 import errno
 import logging
@@ -6,6 +6,8 @@ import logging
 import numba
 import pytest
 from numba.core.caching import IndexDataCacheFile
+from numba.core.codegen import JITCPUCodegen
+from numba.core.registry import cpu_target
 
 from card_envs.core.compiler import jit
 
@@ -17,14 +19,14 @@ def own_cache(tmp_path, monkeypatch):
     monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
 
 
-def run(label="tiny"):
+def run(label="tiny", number=21):
     """The result of a fresh kernel, and whether it came from the disk."""
 
     @jit.kernel(label)
     def double(number):
         return 2 * number
 
-    return double(21), bool(double.stats.cache_hits)
+    return double(number), bool(double.stats.cache_hits)
 
 
 @pytest.mark.parametrize("suffix", ["nbi", "nbc"])
@@ -42,6 +44,16 @@ def test_a_full_disk_leaves_the_kernel_in_memory(monkeypatch):
 
     monkeypatch.setattr(IndexDataCacheFile, "_open_for_write", full)
     assert [run(), run()] == [(42, False)] * 2
+
+
+def test_no_two_processors_or_signatures_share_a_file(tmp_path, monkeypatch):
+    """Numba numbers the builds in one index with no lock, so racing writers can swap them."""
+    run()
+    run(number=21.0)
+    triple, _, features = JITCPUCodegen.magic_tuple(cpu_target.target_context.codegen())
+    monkeypatch.setattr(JITCPUCodegen, "magic_tuple", lambda _: (triple, "another", features))
+    assert [run(), run()] == [(42, False), (42, True)]
+    assert len(list(tmp_path.rglob("*.nbi"))) == len(list(tmp_path.rglob("*.1.nbc"))) == 3
 
 
 def test_compiling_is_announced_once(monkeypatch, caplog):

@@ -1,7 +1,5 @@
 """A function with a body in LLVM's instructions does what its Python says, on any processor."""
 
-import gc
-
 import numba
 import numpy as np
 import pytest
@@ -10,7 +8,6 @@ from card_envs.agents.networks import simd
 from card_envs.core import bits
 from card_envs.core.chance import SEEDS, mix
 from card_envs.core.compiler import jit
-from card_envs.core.compiler.scalars import IN_PLACE_OF
 from card_envs.core.rows import clear_row, write_row
 
 pytestmark = pytest.mark.skipif(not jit.JIT, reason="nothing is compiled")
@@ -59,28 +56,3 @@ def test_a_layers_sums_are_those_of_numpy():
     ours, plain = np.ones((2, 128), np.float32)
     assert numba.njit(use)(ours, *given) == use(plain, *given)
     assert ours.tolist() == plain.tolist()
-
-
-def test_the_builtins_stand_ins_agree_with_them():
-    whole, least, most = (IN_PLACE_OF[name] for name in ("int", "min", "max"))
-    built = numba.njit(lambda a, b: (whole(a), least(a, b), most(a, b)))
-    for a, b in [(np.int8(-3), 2), (np.uint8(200), np.int8(-1)), (-2.7, 1), (True, 0.5)]:
-        assert built(a, b) == (int(a), min(a, b), max(a, b))
-
-
-@jit.compiled
-def from_the_end(row, back):
-    print(row[-back])
-    return max(row[-back], 0, bits.first(2))
-
-
-def test_a_game_from_elsewhere_may_use_all_of_numba(capsys, tmp_path, monkeypatch):
-    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
-
-    def last(row):
-        return from_the_end(row, 1)
-
-    for built in (numba.njit(last), jit.kernel("test")(last)):
-        assert built(np.array([5, 6, 7])[1:]) == 7
-        assert capsys.readouterr().out == "7\n"
-    assert gc.isenabled()

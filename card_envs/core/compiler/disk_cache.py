@@ -1,31 +1,53 @@
-"""Numba's disk cache, made to step aside when the disk fails it."""
+"""Keeping kernels on disk, so that what is loaded is what compiling would give.
+
+Numba's own cache sees changes to a kernel's own file only, ignores the bounds-check flag, and
+confuses closures that share a name. It also numbers a function's builds without a lock, so two
+processes can store code for different processors or types under one number. Here each build has a
+name of its own, for its files and its symbols, which holds a hash of all that it depends on.
+"""
 
 import logging
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from numba.core.caching import FunctionCache
+import numba
+from numba.core.caching import FunctionCache, NullCache
 
-from card_envs.core.compiler.garbage import uncollected
+from card_envs.core.compiler.fingerprint import Fingerprint
 
 _log = logging.getLogger("card_envs.compile")
 
 
-class ForgivingCache(FunctionCache):
-    """What can't be read is compiled again, and what can't be written lasts for this process."""
+class KernelCache(NullCache):
+    """One kernel's builds. A disk that fails costs only the time to compile.
+
+    Numba holds its compiler's lock from asking for a build until it has saved the new one.
+    """
+
+    def __init__(self, function: Callable[..., Any], label: str, options: dict[str, Any]) -> None:
+        self._function, self._label, self._options = function, label, options
+        self._files: Any = NullCache()
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
+        function, config = self._function, vars(numba.config)
+        processor = target_context.codegen().magic_tuple()
+        settings = numba.__version__, self._options, config["BOUNDSCHECK"], config["OPT"]
+        fingerprint = Fingerprint(function, sig, processor, settings)
+        function.__qualname__ = f"{self._label}_{function.__name__}_{fingerprint.digest}"
+        self._files = NullCache()
         try:
-            with uncollected():
-                return super().load_overload(sig, target_context)
-        except Exception as error:  # a damaged pickle can raise anything
-            _log.debug("Can't read the cache in %s: %r", self.cache_path, error)
+            if fingerprint.is_reliable:
+                self._files = FunctionCache(function)
+            return self._files.load_overload(sig, target_context)
+        except Exception as error:  # no folder to write to; a damaged pickle can raise anything
+            _log.debug("Can't read the cache of %s: %r", function.__qualname__, error)
             with suppress(OSError):
-                self.flush()  # saving reads the index first
+                self._files.flush()  # saving reads the index first
             return None
 
-    def save_overload(self, sig: Any, data: Any) -> None:
+    def save_overload(self, sig: Any, cres: Any) -> None:
         try:
-            super().save_overload(sig, data)
+            self._files.save_overload(sig, cres)
         except Exception as error:
-            _log.debug("Can't write the cache in %s: %r", self.cache_path, error)
+            _log.debug("Can't write the cache of %s: %r", self._function.__qualname__, error)

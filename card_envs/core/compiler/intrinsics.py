@@ -17,11 +17,15 @@ Generator = Callable[[Any, Any, Any, Any], Any]
 def lowers(
     function: Callable[..., Any], typer: Callable[..., Any]
 ) -> Callable[[Generator], Generator]:
-    """`typer` has the function's parameters, and gives the signature for their types, or None."""
+    """Register the decorated generator as the body that compiled code uses for `function`.
+
+    `typer` has the function's parameters, and gives the signature for their types, or None.
+    """
 
     def register(generate: Generator) -> Generator:
         type_callable(function)(lambda context: typer)
         lower_builtin(function, types.VarArg(types.Any))(generate)
+        vars(function)["lowering"] = typer, generate  # for the fingerprint to follow
         return generate
 
     return register

@@ -183,7 +183,7 @@ def move_on(state: State) -> None:
 
 @compiled
 def remember_miss(state: State) -> None:
-    """Everyone notes that the seat did not follow with any card that it holds now."""
+    """Note that the seat did not follow with any card that it holds now."""
     seat = state["seat"]
     state["not_in_suit"][seat, state["suit"]] = count(state["hands"][seat])
     state["missed_ranks"][seat] |= 1 << rank_of(piles.top(state["discards"]))
@@ -191,7 +191,7 @@ def remember_miss(state: State) -> None:
 
 @compiled
 def remember_play(state: State, card: int) -> None:
-    """The card may have been one of those noted as not being of the other suits."""
+    """Update the notes: the card may have been one of those noted as not of the other suits."""
     seat = state["seat"]
     noted = state["not_in_suit"][seat]
     kept = min(noted[suit_of(card)], count(state["hands"][seat]))

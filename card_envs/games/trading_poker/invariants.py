@@ -11,7 +11,7 @@ from card_envs.games.trading_poker.rules import decks
 
 @compiled
 def cards_add_up(state: State) -> bool:
-    """Every card is met once for each deck, and there are no more than that in all."""
+    """Whether every card is met once for each deck, and there are no more than that in all."""
     once, twice, total = 0, 0, piles.size(state["pile"])
     for place in range(1, total + 1):
         card = 1 << int(state["pile"][place])

@@ -75,7 +75,7 @@ def note_side(state: State, seat: int, other: int, side: int) -> None:
 
 @compiled
 def note_arrivals(state: State, seat: int, cards: int) -> None:
-    """Cards that come back to a seat are no longer where it sent them."""
+    """Forget where a seat sent the cards that have come back to it."""
     for other in range(state["players"]):
         state["given"][seat, other] &= ~cards
 

@@ -247,7 +247,7 @@ def wash(state: State, seat: int) -> None:
 
 @compiled
 def draw(state: State, seat: int, cards: int) -> None:
-    """The pile is shuffled before every draw, which comes to taking its cards at random."""
+    """Take cards from the pile at random, which comes to shuffling it before every draw."""
     for _ in range(cards):
         hands.add(state["hands"][seat], piles.pop_at_random(state, state["pile"]))
 
@@ -310,7 +310,7 @@ def clear_terms(state: State) -> None:
 
 @compiled
 def progress(state: State, seat: int) -> float:
-    """Points count most, then the best run, then cards to trade with."""
+    """How well a seat stands: by its points, then its best run, then its cards to trade with."""
     hand = state["hands"][seat]
     cards, size = hand[HELD], hands.size(hand)
     if seat == state["turn"] or seat == state["partner"]:

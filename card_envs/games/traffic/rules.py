@@ -227,7 +227,7 @@ def end_turn(state: State) -> None:
 
 @compiled
 def remember_miss(state: State) -> None:
-    """Everyone notes that the seat holds none of the four cards of any rank that fits."""
+    """Note that the seat holds none of the four cards of any rank that fits."""
     missed = fitting(state)
     while missed:
         state["ruled_out"][state["seat"], lowest(missed)] = 4
@@ -236,7 +236,7 @@ def remember_miss(state: State) -> None:
 
 @compiled
 def remember_draw(state: State) -> None:
-    """The new card may be of any rank."""
+    """Weaken the notes on the seat, since its new card may be of any rank."""
     ruled_out = state["ruled_out"][state["seat"]]
     for rank in range(13):
         ruled_out[rank] = max(ruled_out[rank] - 1, 0)

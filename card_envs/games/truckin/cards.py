@@ -47,7 +47,7 @@ def suit_of(card: int) -> int:
 
 @compiled
 def number_of(card: int) -> int:
-    """From 0, for the number 1."""
+    """A card's number, less one."""
     return card % 6
 
 

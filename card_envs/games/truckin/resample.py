@@ -10,7 +10,7 @@ from card_envs.games.truckin.rules import SWAP, swap_suit
 
 @compiled
 def resample(state: State, seat: int) -> None:
-    """Known cards stay where they are, and a seat in mid Truck Stop can still finish it."""
+    """Deal the unseen cards anew. Known ones stay, and a Truck Stop can still be finished."""
     hands, known, stock = state["hands"], state["known"], state["stock"]
     unseen = piles.as_set(stock)
     for other in range(state["players"]):
