@@ -12,6 +12,6 @@ _controller = cache(ThreadpoolController)  # its search for libraries takes mill
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """How BLAS rounds depends on its number of threads, and a worker has only one."""
+    """Keep BLAS to one thread, as in a worker: how it rounds depends on their number."""
     with _controller().limit(limits=1, user_api="blas"):
         yield

@@ -8,6 +8,7 @@ class MissingExtra(ImportError):
 
 
 def require_extra(extra: str, feature: str, *modules: str) -> None:
+    """Raise `MissingExtra`, with the command to install it, unless all the modules are there."""
     for module in modules:
         if importlib.util.find_spec(module) is None:
             raise MissingExtra(

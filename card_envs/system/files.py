@@ -7,21 +7,23 @@ import re
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from functools import cache
 from pathlib import Path
 from typing import BinaryIO
 
 import filelock
 
+_NO_LOCKS = {errno.ENOSYS, errno.ENOLCK, errno.ENOTSUP}  # as some NFS and Lustre mounts answer
 _log = logging.getLogger("card_envs.files")
 
 
 def user_path(path: str | os.PathLike[str]) -> Path:
-    """A path as a user gives it. A `~name` that is nobody's home stays as it is."""
+    """Expand the `~` in a user's path. A `~name` that is nobody's home stays as it is."""
     return Path(os.path.expanduser(path))  # noqa: PTH111 (the method of Path would raise)
 
 
 def write_atomically(path: Path, content: bytes | str | Iterable[bytes]) -> None:
-    """At every moment the file is either what it was or all of `content`. A link is followed."""
+    """Write a file that is always either what it was or all of `content`. A link is followed."""
     data = content.encode() if isinstance(content, str) else content
     with open_atomically(path) as file:
         file.writelines([data] if isinstance(data, bytes) else data)
@@ -69,7 +71,7 @@ def errors_with_path(path: Path | str, stand_in: Path | None = None) -> Iterator
 
 @contextmanager
 def side_file(path: Path) -> Iterator[Path]:
-    """Around making a file that the work can do without: a failure is only a warning."""
+    """Turn a failure to make a file that the work can do without into a warning."""
     try:
         yield path
     except Exception as error:
@@ -95,22 +97,35 @@ def claim_folder(path: Path) -> AbstractContextManager[None]:
 
 @contextmanager
 def _locked(file: Path, place: Path, reentrant: bool) -> Iterator[None]:
-    """The system lets go of the lock when its process dies, so a leftover file blocks nobody."""
-    lock = filelock.FileLock(file, is_singleton=reentrant)
+    """Hold the system's lock on a file. It ends with the process, so a leftover blocks nobody.
+
+    Where the file system has no locks, the work goes on without one. A marker file in its place
+    would outlast a killed job, and refuse the one that resumes it on another machine.
+    """
+    lock = filelock.FileLock(file, is_singleton=reentrant, fallback_to_soft=False)
     with errors_with_path(place, file):
         try:
-            held = lock.acquire(blocking=False)
+            lock.acquire(blocking=False)
         except filelock.Timeout:
             raise ValueError(
                 f"Another process is writing to {place}. Wait for it, or write somewhere else."
             ) from None
-    with held:
-        try:
-            yield
-        finally:
-            if lock.lock_counter == 1:
-                with suppress(OSError):  # on Windows, releasing removes it
-                    file.unlink()
+        except OSError as error:
+            if error.errno not in _NO_LOCKS:
+                raise
+            _warn_of_no_locks()
+    try:
+        yield
+    finally:
+        if lock.lock_counter <= 1:
+            with suppress(OSError):  # on Windows, releasing removes it
+                file.unlink()
+        lock.release()
+
+
+@cache
+def _warn_of_no_locks() -> None:
+    _log.warning("This file system has no locks, so a second run in the same place is not refused.")
 
 
 def _followed(path: Path) -> Path:
@@ -118,12 +133,12 @@ def _followed(path: Path) -> Path:
 
 
 def _is_special(path: Path) -> bool:
-    """A pipe or a device is written to as it is, and never replaced."""
+    """Whether it is a pipe or a device, which is written to as it is and never replaced."""
     return path.exists() and not path.is_file()
 
 
 def _remove_drafts(target: Path) -> None:
-    """Whoever holds the claim is the only writer, so these were left by one that was killed."""
+    """Remove the drafts of killed writers. Whoever holds the claim is the only live one."""
     for other in target.parent.glob(".*.tmp"):
         if re.fullmatch(rf"\.{re.escape(target.name)}\.\d+\.tmp", other.name):
             other.unlink(missing_ok=True)

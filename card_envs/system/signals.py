@@ -15,7 +15,7 @@ SAVING = threading.RLock()
 
 
 class Interrupted(KeyboardInterrupt):
-    """Any of the signals, so that all code which tidies up after Ctrl-C does so after each."""
+    """Raised for any of the signals, so that what tidies up after Ctrl-C does so after each."""
 
     def __init__(self, number: int) -> None:
         super().__init__(number)
@@ -24,7 +24,7 @@ class Interrupted(KeyboardInterrupt):
 
 @contextmanager
 def raise_on_signals() -> Iterator[None]:
-    """Meanwhile each signal raises `Interrupted`. Only Ctrl-C cuts the tidying up short."""
+    """Make each signal raise `Interrupted`. Only Ctrl-C cuts the tidying up short."""
     usual_hook = sys.unraisablehook
 
     def interrupt(number: int, frame: object) -> None:
@@ -32,7 +32,7 @@ def raise_on_signals() -> Iterator[None]:
             raise Interrupted(number)
 
     def try_again(lost: Any) -> None:
-        """Python drops what is raised in a finalizer or a callback, and Numba runs many."""
+        """Send a signal again: Python drops what is raised in a callback, and Numba runs many."""
         if isinstance(lost.exc_value, Interrupted):
             threading.Timer(0.05, signal.raise_signal, [lost.exc_value.number]).start()
         else:
@@ -47,7 +47,7 @@ def raise_on_signals() -> Iterator[None]:
 
 @contextmanager
 def defer_signals() -> Iterator[threading.Event]:
-    """Meanwhile a signal only sets the event, so that the work can reach a safe point and save.
+    """Make a signal only set the event, so that the work can reach a safe point and save.
 
     On leaving, the signal has the effect that it would have had. A second Ctrl-C does not wait.
     """
@@ -70,7 +70,7 @@ def defer_signals() -> Iterator[threading.Event]:
 
 
 def _handle(stack: ExitStack, handler: Callable[[int, Any], None]) -> bool:
-    """Only the main thread gets signals. Under `nohup`, a hang-up stays ignored."""
+    """Install a handler, if this is the main thread. Under `nohup`, a hang-up stays ignored."""
     if threading.current_thread() is not threading.main_thread():
         return False
     for number in SIGNALS:

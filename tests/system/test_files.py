@@ -1,5 +1,7 @@
 """Files under second writers, links, kills and full disks, through each command that writes."""
 
+import errno
+import fcntl
 import io
 import json
 import os
@@ -14,6 +16,7 @@ import pytest
 
 from card_envs import Table
 from card_envs.records import Record, read_records, to_arrays, write_records
+from card_envs.system import files
 from card_envs.system.files import claim_file, write_atomically
 from card_envs.training.cli import main
 from card_envs.training.evaluate import evaluate
@@ -89,6 +92,36 @@ def test_a_file_that_is_in_use_is_refused_at_the_start(cli, line):
     with claimed_elsewhere(Path("game").absolute()):
         status, out, (error,) = cli(f"{line} game")
     assert (status, out, "Another process" in error) == (2, "", True)
+
+
+@pytest.fixture(params=["ENOSYS", "ENOLCK"])
+def no_locks(request, monkeypatch):
+    def flock(*_):
+        number = getattr(errno, request.param)
+        raise OSError(number, os.strerror(number))
+
+    monkeypatch.setattr(fcntl, "flock", flock)
+    files._warn_of_no_locks.cache_clear()
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize(
+    ("line", "written"),
+    [(f"{RECORD} out", "out"), (f"{PLAY} --save out", "out"), (f"{CUP} --out .", "results.json")],
+)
+def test_commands_write_where_the_file_system_has_no_locks(cli, no_locks, line, written):
+    status, _, (warning,) = cli(line)
+    assert (status, "has no locks" in warning) == (0, True)
+    assert Path(written).stat().st_size
+    assert not [name for name in names(Path()) if name.startswith(".")]
+
+
+def test_without_locks_what_a_killed_job_left_blocks_nobody(tmp_path, no_locks):
+    for name in (".lock", ".a.lock"):
+        (tmp_path / name).write_text("123\nanother-machine\n")
+    with files.claim_folder(tmp_path), claim_file(tmp_path / "a"):
+        write_atomically(tmp_path / "a", "whole")
+    assert names(tmp_path) == ["a"]
 
 
 def test_a_link_is_followed_and_permissions_are_kept(cli, tmp_path):
