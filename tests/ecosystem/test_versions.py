@@ -1,30 +1,78 @@
-"""The oldest versions that the project declares, and a newer Python than its own."""
+"""What the project declares is true: its dependencies, their oldest versions, and its Pythons."""
 
+import ast
 import shutil
 import subprocess
+import sys
 import tomllib
+from importlib import metadata
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
-from tests.ecosystem.installing import Environment, clone
+from tests.ecosystem.installing import Environment, clone, project_files
 from tests.ecosystem.running import ROOT, run
 
-pytestmark = pytest.mark.integration
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+EXTRAS = "train", "render", "openspiel", "tournament", "notebook", "data", "report", "onnx"
+ONE_RELEASE = "bench", "ray"  # their lower bounds are what the other tests run on
 
-EXTRAS = "train", "render", "openspiel", "tournament", "notebook"
+
+def requirements(*extras):
+    optional = (each for extra in extras for each in PROJECT["optional-dependencies"][extra])
+    return [Requirement(each) for each in (*PROJECT["dependencies"], *optional)]
 
 
+def floor(requirement):
+    (lowest,) = (each.version for each in requirement.specifier if each.operator == ">=")
+    return lowest
+
+
+def imported_by(file):
+    for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (each.name.partition(".")[0] for each in node.names)
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            yield node.module.partition(".")[0]
+
+
+def test_every_library_that_is_imported_is_declared():
+    sources = (each for each in project_files() if each.suffix == ".py")
+    ours = (each for each in sources if each.parts[0] in ("card_envs", "agents", "training"))
+    modules = {module for file in ours for module in imported_by(ROOT / file)}
+    declared = {canonicalize_name(each.name) for each in requirements(*EXTRAS, *ONE_RELEASE)}
+    providers = metadata.packages_distributions()
+    for module in modules - {"card_envs", *sys.stdlib_module_names}:
+        names = providers.get(module, [module])  # an extra that is not installed
+        assert declared & set(map(canonicalize_name, names)), module
+
+
+def conda(folder, *packages):
+    """A new environment from conda-forge."""
+    source = "--override-channels", "--channel", "conda-forge"
+    run("micromamba", "create", "--yes", "--prefix", folder, *source, *packages, cwd=folder.parent)
+    return folder
+
+
+@pytest.mark.integration
 def test_the_oldest_declared_versions(tmp_path):
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    optional = [each for extra in EXTRAS for each in project["optional-dependencies"][extra]]
-    floors = {each.replace(">=", "==") for each in (*project["dependencies"], *optional)}
-    assert all("==" in each for each in floors), "Every dependency declares its oldest version."
+    """PyTorch's comes from conda-forge, since an index may offer only its far larger CUDA build."""
+    floors = {each.name: floor(each) for each in requirements(*EXTRAS)}
+    torch, python = floors.pop("torch"), "{}.{}".format(*sys.version_info)
     oldest = Environment(tmp_path)
-    oldest.install(*floors, clone(tmp_path / "source"))
-    oldest.borrow("torch")
+    oldest.install(*(f"{name}=={low}" for name, low in floors.items()), clone(tmp_path / "source"))
+    if shutil.which("micromamba"):
+        prefix = conda(tmp_path / "conda", f"python={python}", f"pytorch={torch}.0=cpu_generic*")
+        (oldest.site / "torch.pth").write_text(f"{prefix}/lib/python{python}/site-packages")
+    else:
+        oldest.borrow("torch")
     oldest.tour("base", *EXTRAS)
     assert oldest.evaluate("ppo")["interval"][0] > 0.5
     oldest.assert_trains()
+    found = oldest.run("python", "-c", "from importlib.metadata import *; print(version('torch'))")
+    if not found.startswith(f"{torch}."):
+        pytest.skip(f"All passed, but with PyTorch {found.strip()}: its oldest needs micromamba.")
 
 
 def newer_python(folder):
@@ -34,11 +82,10 @@ def newer_python(folder):
             return shutil.which(name)
     if not shutil.which("micromamba"):
         return "3.14"
-    source = "--override-channels", "--channel", "conda-forge", "python=3.14"
-    run("micromamba", "create", "--yes", "--prefix", folder / "conda", *source, cwd=folder)
-    return folder / "conda" / "bin" / "python"
+    return conda(folder / "conda", "python=3.14") / "bin" / "python"
 
 
+@pytest.mark.integration
 def test_a_newer_python_with_the_latest_dependencies(tmp_path):
     newer = Environment(tmp_path, newer_python(tmp_path))
     assert newer.run("python", "-c", "import sys; print(sys.version_info >= (3, 12))") == "True\n"

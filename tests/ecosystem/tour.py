@@ -76,6 +76,33 @@ def tournament(game):
     assert list(Path("tournament").glob("*.png"))
 
 
+def data(game):
+    from card_envs.cli.main import main
+    from card_envs.records import to_frame
+
+    for out in "games.jsonl", "games.parquet":
+        assert not main(f"collect {game} --agent random --games 2 --out {out}".split())
+    assert len(to_frame("games.jsonl")) > 2
+
+
+def report(game):
+    from card_envs.cli.main import main
+
+    for seed in range(3):
+        line = f"score random --only {game} --size small --name one --seed {seed} --out s{seed}"
+        assert not main(line.split())
+    assert not main(["report", "s0", "s1", "s2", "--out", "report.png"])
+    assert Path("report.png").exists()
+
+
+def onnx(game):
+    from card_envs.cli.main import main
+    from card_envs.training.evaluate import evaluate
+
+    assert not main(f"export {game} --agent ppo --out ppo.onnx".split())
+    assert evaluate(game, "ppo.onnx", "random", 400, players=2).interval[0] > 0.5
+
+
 def notebook(game):
     from card_envs.showing import ReplayWidget
 
