@@ -47,6 +47,7 @@ NEXT = replace(GAME, version=1, deal=deal_the_other_way)
 """
 HELPER = """
 from card_envs.authoring import compiled
+from constants import SIDES
 
 @compiled
 def face(state):
@@ -71,25 +72,32 @@ def coins(tmp_path):
 
 
 class Coins:
-    """Games whose deal shows a face, which comes from a second file."""
+    """Games whose deal shows a face, which comes from a file in another folder."""
 
     def __init__(self, folder):
-        self.folder, self.cache = folder, folder / "cache"
+        self.folder, self.cache, self.elsewhere = folder, folder / "cache", folder / "elsewhere"
+        self.elsewhere.mkdir()
+        self.change_sides(2)
+
+    def change_sides(self, sides):
+        (self.elsewhere / "constants.py").write_text(f"SIDES = {sides}")
 
     def write(self, name, face):
         (self.folder / f"{name}.py").write_text(COIN.format(name=name))
         self.change_helper(name, face)
 
     def change_helper(self, name, face):
-        (self.folder / f"{name}_helper.py").write_text(HELPER.format(face=face))
+        (self.elsewhere / f"{name}_helper.py").write_text(HELPER.format(face=face))
 
-    def start(self, *games, **variables):
+    def start(self, *games, first="", **variables):
         usual = {
             "NUMBA_CACHE_DIR": self.cache,
             "NUMBA_BOUNDSCHECK": 0,
             "PYTHONDONTWRITEBYTECODE": 1,
         }
-        return start(DEAL.format(games=games), self.folder, **usual | variables)
+        return start(
+            first + DEAL.format(games=games), self.folder, self.elsewhere, **usual | variables
+        )
 
     def deal(self, *games, **variables):
         """The faces, and whether anything was compiled."""
@@ -97,21 +105,20 @@ class Coins:
         return out, "Compiling" in err
 
 
-def test_a_change_in_a_helper_file_is_noticed(coins):
+def test_a_change_in_a_helper_or_a_constant_from_another_folder_is_noticed(coins):
     coins.write("coin", 1)
     assert coins.deal("coin-v0") == ("1", True)
-    assert coins.deal("coin-v0") == ("1", False)
-    coins.change_helper("coin", 2)
+    coins.change_helper("coin", "SIDES")
     assert coins.deal("coin-v0") == ("2", True)
+    coins.change_sides(3)
+    assert coins.deal("coin-v0") == ("3", True)
 
 
 def test_a_file_that_changes_after_its_import_does_not_spoil_the_cache(coins):
     coins.write("coin", 1)
-    helper = str(coins.folder / "coin_helper.py")
+    helper = str(coins.elsewhere / "coin_helper.py")
     edit = f"import coin, pathlib; pathlib.Path({helper!r}).write_text({HELPER.format(face=2)!r})"
-    script = edit + DEAL.format(games=["coin-v0"])
-    process = start(script, coins.folder, NUMBA_CACHE_DIR=coins.cache, PYTHONDONTWRITEBYTECODE=1)
-    assert finish(process)[0] == "1"
+    assert coins.deal("coin-v0", first=edit) == ("1", True)
     assert coins.deal("coin-v0") == ("2", True)
 
 

@@ -70,11 +70,9 @@ class Environment:
         """Try these parts of the package: see tour.py."""
         self.run("python", "-I", ROOT / "tests" / "ecosystem" / "tour.py", GAME, *parts)
 
-    def evaluate(self, agent, *arguments, **how):
-        match = "--players", 2, "--agent", agent, "--opponent", "random", "--games", 2000
-        return json.loads(
-            self.run("card-envs", "evaluate", GAME, *match, "--json", *arguments, **how)
-        )
+    def evaluate(self, agent, games=2000, **how):
+        match = "--players", 2, "--agent", agent, "--opponent", "random", "--games", games
+        return json.loads(self.run("card-envs", "evaluate", GAME, *match, "--json", **how))
 
     def assert_trains(self):
         """The main job: a short run of training, and an evaluation of its result."""

@@ -1,4 +1,7 @@
-"""Each way to install the project gives all of its files, and does the main job."""
+"""Each way to install the project gives all of its files, and does the main job.
+
+The tests share one environment, and so compile only once. Those of the base install come first.
+"""
 
 import os
 import shutil
@@ -51,39 +54,6 @@ def sources(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def trainer(sources, tmp_path_factory):
-    """Has what the extra `train` needs. The installs take turns in it, and so compile only once."""
-    environment = Environment(tmp_path_factory.mktemp("trainer"))
-    environment.install(*PINS, "--compile-bytecode", f"{sources[1]['wheel']}[train]")
-    environment.borrow("torch")
-    return environment
-
-
-def replace_install(environment, *source):
-    environment.pip("uninstall", "--yes", "card-envs")
-    shutil.rmtree(environment.site / "card_envs", ignore_errors=True)  # Python's caches remain
-    environment.pip("install", "--no-deps", *source)
-
-
-@pytest.mark.integration
-@pytest.mark.parametrize("source", ["wheel", "sdist", "git", "no_links"])
-def test_an_install_is_whole_and_trains(source, sources, trainer):
-    replace_install(trainer, "--no-compile", sources[1][source])
-    package = trainer.site / "card_envs"
-    files = {file.relative_to(package) for file in package.rglob("*") if file.is_file()}
-    assert files == sources[0]
-    assert Path("py.typed") in files
-    assert not any((trainer.site / name).exists() for name in (*LINKS, "tests", "examples"))
-    trainer.assert_trains()
-
-
-@pytest.mark.integration
-def test_an_editable_install_needs_no_symlinks(sources, trainer):
-    replace_install(trainer, "--editable", sources[1]["no_links"])
-    assert trainer.evaluate("heuristic")["interval"][0] > 0.5
-
-
-@pytest.fixture(scope="module")
 def base(sources, tmp_path_factory):
     environment = Environment(tmp_path_factory.mktemp("base"))
     environment.install(*PINS, "--link-mode", "copy", sources[1]["wheel"])
@@ -113,3 +83,37 @@ def test_a_read_only_install_with_a_read_only_home_works(base):
     finally:
         for path in paths:
             path.chmod(path.stat().st_mode | stat.S_IWUSR)
+
+
+@pytest.mark.integration
+def test_the_extra_train_trains(sources, base):
+    base.install(*PINS, f"{sources[1]['wheel']}[train]")
+    base.borrow("torch")
+    base.assert_trains()
+
+
+def replace_install(environment, *source):
+    environment.pip("uninstall", "--yes", "card-envs")
+    shutil.rmtree(environment.site / "card_envs", ignore_errors=True)  # Python's caches remain
+    environment.pip("install", "--no-deps", *source)
+
+
+@pytest.mark.integration
+@pytest.mark.parametrize("source", ["wheel", "sdist", "git", "no_links"])
+def test_every_install_has_the_very_files_that_trained(source, sources, base):
+    replace_install(base, "--no-compile", sources[1][source])
+    package = base.site / "card_envs"
+    files = {file.relative_to(package) for file in package.rglob("*") if file.is_file()}
+    assert files == sources[0]
+    assert Path("py.typed") in files
+    for file in files:
+        original = ROOT / file if file.parts[0] in LINKS else ROOT / "card_envs" / file
+        assert (package / file).read_bytes() == original.read_bytes(), file
+    assert not any((base.site / name).exists() for name in (*LINKS, "tests", "examples"))
+    assert base.evaluate("ppo")["interval"][0] > 0.5
+
+
+@pytest.mark.integration
+def test_an_editable_install_needs_no_symlinks(sources, base):
+    replace_install(base, "--editable", sources[1]["no_links"])
+    assert base.evaluate("heuristic", games=200, NUMBA_DISABLE_JIT="1")["interval"][0] > 0.5
