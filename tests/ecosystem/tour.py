@@ -89,7 +89,7 @@ def report(game):
     from card_envs.cli.main import main
 
     for seed in range(3):
-        line = f"score random --only {game} --size small --name one --seed {seed} --out s{seed}"
+        line = f"score random --only {game} --size tiny --tracks main --seed {seed} --out s{seed}"
         assert not main(line.split())
     assert not main(["report", "s0", "s1", "s2", "--out", "report.png"])
     assert Path("report.png").exists()
