@@ -148,7 +148,7 @@ def register_game(game_id: str, source: str) -> None:
 
 
 def register_installed_games() -> None:
-    """Those that packages declare as entry points. None is imported, so none can break the rest."""
+    """Register packages' entry points. No game is imported, so none can break the rest."""
     for entry in entry_points(group="card_envs.games"):
         try:
             register_game(entry.name, entry.value)

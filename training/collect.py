@@ -18,6 +18,7 @@ from card_envs.records.recording import json_lines, new_file
 from card_envs.system.files import user_path
 from card_envs.text.plain import printable
 from card_envs.training.evaluation.matches import MAX_GAMES, Match, Stopped, against_field, entrants
+from card_envs.training.evaluation.playing import play_batches
 from card_envs.training.parallel.workers import Workers
 
 __all__ = ["Collection", "collect"]
@@ -72,7 +73,7 @@ def collect(
     result = Collection(str(target), 0, 0, number)
     with (
         new_file(target, writer) as keep,
-        closing(pool.run(match.play, match.batches(deals))) as batches,
+        closing(play_batches(match, deals, pool)) as batches,
     ):
         for batch in batches:
             keep(batch.records)

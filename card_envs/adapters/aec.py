@@ -112,6 +112,7 @@ class CardEnv(AECEnv[str, Observation, Any]):
             self.render()
 
     def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:  # type: ignore[override]
+        """The agent to step, again and again until all have left."""
         if self._table is None:
             raise RuntimeError(shared.NEEDS_RESET)
         turns = 0
@@ -123,13 +124,14 @@ class CardEnv(AECEnv[str, Observation, Any]):
             turns += 1
 
     def observe(self, agent: str) -> Observation:
+        """A seat's observation and action mask, as fresh arrays."""
         observation, mask = self.table.observe_with_mask(self._seat(agent))
         if not self._playing:
             mask[:] = 0
         return {"observation": observation.astype(self._dtype, copy=False), "action_mask": mask}
 
     def state(self) -> NDArray[Any]:
-        """For centralised critics: every seat's observation, side by side from seat 0 up."""
+        """Every seat's observation, side by side from seat 0 up, for centralised critics."""
         return np.concatenate(
             [self.table.observe_with_mask(seat)[0] for seat in self._seats.values()]
         ).astype(self._dtype, copy=False)
@@ -137,6 +139,7 @@ class CardEnv(AECEnv[str, Observation, Any]):
     def last(
         self, observe: bool = True
     ) -> tuple[Observation | None, float, bool, bool, dict[str, Any]]:
+        """The selected agent's observation, reward, two flags and info."""
         table = self._table
         if table is None or not self.agents:
             raise RuntimeError(shared.NEEDS_RESET)

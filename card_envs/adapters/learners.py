@@ -49,6 +49,7 @@ class Learners(LearnerBatch):
         return self.batch.table(row)
 
     def reset(self, where: Flags, starts: Any = None) -> None:
+        """Deal at these tables, which are live once their learners are to move."""
         self.live &= ~where  # should an opponent raise, it is not the learner's turn
         super().reset(where, starts)
         self.live |= where

@@ -41,12 +41,12 @@ def _restored(ref: GameRef, rules: Mapping[str, Any]) -> SpielGame:
 
 
 def _parameters(rules: Mapping[str, Any]) -> dict[str, int]:
-    """OpenSpiel's parameters can't be lists. Such options are names, and don't affect play."""
+    """The rules without lists, which OpenSpiel can't take. Those are names, not play."""
     return {name: value for name, value in rules.items() if not isinstance(value, list)}
 
 
 def _unset(game: Game) -> dict[str, int]:
-    """OpenSpiel fills in fixed defaults, so one that follows other options gets a stand-in."""
+    """A stand-in for each default that follows other options, since OpenSpiel's are fixed."""
     defaults = game.rules({})
     return {
         option.name: min(-1, option.low - 1)
@@ -75,7 +75,7 @@ def _game_type(game: Game) -> pyspiel.GameType:
 
 
 class SpielGame(pyspiel.Game):  # type: ignore[misc]
-    """Make one with `card_envs.openspiel_game`."""
+    """A game under certain rules. Make one with `card_envs.openspiel_game`."""
 
     ref: GameRef
 
@@ -112,7 +112,7 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
         return _SEED_DIGITS
 
     def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> _Observer | None:
-        """Only all that one seat knows is offered. For other kinds, OpenSpiel expects None."""
+        """An observer of all that one seat knows. For other kinds, OpenSpiel expects None."""
         if isinstance(iig_obs_type, dict):  # for its default kind, C++ passes the parameters alone
             iig_obs_type, params = None, iig_obs_type
         if params:
@@ -126,7 +126,7 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
 
 
 class SpielState(pyspiel.State):  # type: ignore[misc]
-    """`table` is the game in progress, or None until the chance nodes have dealt."""
+    """A game in progress. Its `table` is None until the chance nodes have dealt."""
 
     def __init__(self, game: SpielGame, table: Table | None = None) -> None:
         super().__init__(game)
@@ -181,7 +181,7 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
 
 
 class _Observer:
-    """With perfect recall it gives a string only, since a history has no fixed length."""
+    """One seat's view. With perfect recall it is a string only: a history has no fixed length."""
 
     def __init__(self, game: Game, perfect_recall: bool) -> None:
         self._perfect_recall = perfect_recall

@@ -123,11 +123,13 @@ class LearnerVecEnv(BatchArrays, HasKeywords, OwnsArrays, VecEnv):
         return self.env_method("render")
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        """An attribute or keyword, once for each of these tables."""
         if attr_name == "opponents":
             return self._get_opponents(self._rows(indices))
         return [getattr(self, attr_name)] * len(self._rows(indices))
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        """Set `opponents` at these tables, or another attribute for the whole batch."""
         rows = self._rows(indices)
         if attr_name == "opponents":
             self._set_opponents(value, rows)

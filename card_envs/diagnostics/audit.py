@@ -30,7 +30,7 @@ class Fault(Exception):
 
 
 class Audit:
-    """Random seats reach odd corners, and heuristic ones reach the endings."""
+    """Checked play. Random seats reach odd corners, and heuristic ones reach the endings."""
 
     def __init__(self, ref: GameRef, variants: Sequence[Rules], seed: int) -> None:
         self.decisions = self.won = self.truncated = self._rounds = 0
@@ -95,7 +95,7 @@ class Audit:
         self.won, self.truncated = self.won + won, self.truncated + len(rows) - won
 
     def _resample(self) -> None:
-        """Play goes on from resampled tables, as it does in a search."""
+        """Resample every table. Play goes on from there, as it does in a search."""
         states = self._batch.states
         self._batch.game.kernels.resample(states, self._some_seats(), states["seed"].copy())
         self._count_cards(np.arange(len(states)))

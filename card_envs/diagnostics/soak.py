@@ -30,6 +30,8 @@ _SHORT_GAME = 40  # a step limit that truncates games in every phase
 
 @dataclass(frozen=True)
 class Soak:
+    """What a soak test played, and what it found."""
+
     game: str
     seed: int
     variants: int
@@ -38,7 +40,7 @@ class Soak:
     won: int
     truncated: int
     counted_cards: bool
-    """The game has `cards_add_up`."""
+    """Whether the game has `cards_add_up`."""
     seconds: float
     memory_mb: tuple[float, float] | None
     """Resident memory after the first tenth and at the end, where the system tells."""
@@ -71,6 +73,7 @@ def soak(
 
 
 def serve(mailbox: str) -> None:
+    """The new process's work: read the job from a file, and write the result in its place."""
     log = logging.getLogger("card_envs")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
@@ -83,6 +86,7 @@ def serve(mailbox: str) -> None:
 
 
 def play_here(ref: GameRef, fixed: Rules, decisions: int, seed: int) -> Soak:
+    """Run a soak test in this process."""
     variants = variants_of(ref.game, fixed, seed)
     audit, began = Audit(ref, variants, seed), time.perf_counter()
     early, fault = None, None
@@ -121,7 +125,7 @@ def variants_of(game: Game, fixed: Mapping[str, object], seed: int) -> list[Rule
 
 
 def _values(option: Option, defaults: Rules) -> Sequence[object]:
-    """None stands for the default."""
+    """The values of an option to try. None stands for the default."""
     default = defaults[option.name]
     if option.name == "max_steps":
         return [None, _SHORT_GAME]

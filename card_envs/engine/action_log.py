@@ -12,7 +12,7 @@ NOT_DEALT = -1
 
 
 class ActionLog(OwnsArrays):
-    """Kernels write to `moves` and `lengths` as they play. Every row has room for one more move."""
+    """Each table's moves, which kernels write as they play. Every row has room for one more."""
 
     def __init__(self, game: Game, count: int) -> None:
         self.moves = np.zeros((1, count, BLOCK), move_type(len(game.actions)))
@@ -22,10 +22,12 @@ class ActionLog(OwnsArrays):
         """Where the games began that were not dealt."""
 
     def deal(self, seeds: NDArray[np.int64], where: NDArray[np.bool_]) -> None:
+        """Begin these rows anew, as games dealt with these seeds."""
         np.copyto(self.dealt_with, seeds, where=where)
         self.lengths[where] = 0
 
     def load(self, row: int, table: Table) -> None:
+        """Take over a table's origin and moves."""
         blocks = in_blocks(table.movers, table.actions_played)
         while len(self.moves) <= len(blocks):
             self.grow()
@@ -34,14 +36,16 @@ class ActionLog(OwnsArrays):
         self.origins[row] = table.origin
 
     def switch_off(self) -> None:
-        """For an `AgentBatch` whose past nobody will read."""
+        """Keep no moves, in an `AgentBatch` whose past nobody will read."""
         self.moves = self.moves[:0]
 
     def make_room(self, row: int) -> None:
+        """Grow if this row is full."""
         if self.lengths[row] == len(self.moves) * BLOCK:
             self.grow()
 
     def grow(self) -> None:
+        """Double the room of every row."""
         longer = np.zeros((2 * len(self.moves), *self.moves.shape[1:]), self.moves.dtype)
         longer[: len(self.moves)] = self.moves
         self.moves = longer

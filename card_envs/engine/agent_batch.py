@@ -25,9 +25,9 @@ from card_envs.engine.table import Table
 
 
 class AgentBatch(OwnsArrays):
-    """`lineups[table, seat]` is the index of the agent in that seat.
+    """Tables played by agents: `lineups[table, seat]` is the index of the one in that seat.
 
-    Each agent is asked in turn for all the decisions that wait for it, unless all have a compiled
+    Each agent is asked in turn for all the decisions that wait for it, unless all have a
     `CompiledPolicy`: then a kernel plays each table on by itself. Table i plays under
     `variants[i % len(variants)]`, so that one batch can mix player counts. Its users are trusted:
     they pass checked rules, `int64` seeds and rows that are in range.
@@ -56,6 +56,7 @@ class AgentBatch(OwnsArrays):
         return self.games.states
 
     def table(self, row: int) -> Table:
+        """A copy of one of the games."""
         return self.games.table(row)
 
     def deal(self, seeds: Numbers, where: Flags) -> None:
@@ -64,16 +65,18 @@ class AgentBatch(OwnsArrays):
         self.begin(seeds, where)
 
     def begin(self, seeds: Numbers, where: Flags) -> None:
-        """New games stand at these tables."""
+        """Seed the agents for the new games at these tables, and mark every seat as not asked."""
         self.games.unfollow(where)
         _begin(seeds, where, self._agent_seeds, self._asked)
 
     def over(self) -> Flags:
+        """Where the game is won or truncated."""
         states = self.states
         over: Flags = (states["winners"] != 0) | (states["steps"] >= states["max_steps"])
         return over
 
     def returns(self) -> NDArray[np.float64]:
+        """Each seat's return at each table."""
         returns = np.zeros(self.lineups.shape)
         self.game.kernels.returns(self.states, returns)
         return returns
@@ -90,12 +93,12 @@ class AgentBatch(OwnsArrays):
             return
         if len(rows := np.flatnonzero(actions >= 0)):
             self.play(rows, actions[rows])
+        if self.skip_forced and len(rows := np.flatnonzero(actions == GO_ON)):
+            self.play_forced(rows)
         self._ask_in_turns()
-        if self.skip_forced and self.play_forced(np.flatnonzero(actions == GO_ON)):
-            self._ask_in_turns()
 
     def _run_compiled(self, actions: Numbers, policies: list[CompiledPolicy]) -> bool:
-        """Table by table, in one kernel. If a policy fails, `act` is left to show how."""
+        """Play table by table in one kernel. False if a policy fails, so that `act` shows how."""
         game, log, row = self.game, self.games.log, 0
         addresses = np.array([(each.code, each.data) for each in policies], np.int64).reshape(-1, 2)
         seating = self.skip_forced, self.lineups, addresses, self._agent_seeds
@@ -119,10 +122,12 @@ class AgentBatch(OwnsArrays):
             index = (index + 1) % len(self.agents)
 
     def waiting(self, agent: int) -> Numbers:
+        """The rows at which this agent is to move."""
         rows = np.empty(len(self.states), np.int64)
         return rows[: self.game.kernels.waiting(self.states, self.lineups, agent, rows)]
 
     def decisions(self, rows: Numbers) -> Decisions:
+        """The decisions that wait at these rows. Their seats count as asked from now on."""
         game, count = self.game, len(rows)
         observations = np.empty((count, game.layout.size), np.int8)
         masks = np.empty((count, len(game.actions)), np.int8)
@@ -154,14 +159,13 @@ class AgentBatch(OwnsArrays):
             self.play_forced(rows)
         return SERVED
 
-    def play_forced(self, rows: Numbers) -> bool:
-        """Play at those of the rows that have one legal action, and tell whether any has."""
+    def play_forced(self, rows: Numbers) -> None:
+        """Play at those of the rows that have one legal action."""
         legal = self.states["legal"][rows]
         forced = np.bitwise_count(legal).sum(axis=1) == 1
         if forced.any():
             word, bits = legal[forced].argmax(axis=1), legal[forced].max(axis=1)
             self.play(rows[forced], word * WORD_BITS + np.bitwise_count(bits - 1))
-        return bool(forced.any())
 
     def statistics(self) -> Numbers:
         """Each seat's counts of the game's statistics, in games that were all dealt."""

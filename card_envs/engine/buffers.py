@@ -6,7 +6,7 @@ import numpy as np
 
 
 class OwnsArrays:
-    """A copy shares no array with its original, and none is read-only, as Ray's would be."""
+    """Gives a copy arrays of its own, which are never read-only as Ray's would be."""
 
     def __setstate__(self, stored: dict[str, Any]) -> None:
         for name, value in stored.items():

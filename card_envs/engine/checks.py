@@ -60,6 +60,7 @@ def as_whole(value: object) -> int | None:
 
 
 def whole_number(name: str, value: object, low: int, high: int) -> int:
+    """The value as an `int` from `low` to `high`, or a `ValueError` that names it."""
     number = as_whole(value)
     if number is None or not low <= number <= high:
         raise ValueError(
@@ -69,6 +70,7 @@ def whole_number(name: str, value: object, low: int, high: int) -> int:
 
 
 def real_number(name: str, value: Any, low: float, high: float) -> float:
+    """The value as a `float` from `low` to `high`, or a `ValueError` that names it."""
     real = isinstance(value, numbers.Real) and not isinstance(value, bool)
     if not real or not low <= value <= high:
         raise ValueError(f"{name} must be a number from {low:g} to {high:g}, not {shown(value)}.")
@@ -76,12 +78,14 @@ def real_number(name: str, value: Any, low: float, high: float) -> float:
 
 
 def flag(name: str, value: object) -> bool:
+    """The value as a `bool`, or a `ValueError` that names it."""
     if not isinstance(value, bool | np.bool_):
         raise ValueError(f"{name} must be true or false, not {shown(value)}.")
     return bool(value)
 
 
 def choice(kind: str, value: object, known: Iterable[str]) -> str:
+    """One of the known names, or a `ValueError` with the nearest."""
     names = list(known)
     if not isinstance(value, str) or value not in names:
         raise ValueError(unknown(kind, value, names))

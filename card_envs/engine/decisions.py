@@ -21,16 +21,19 @@ class Decisions:
     """A batch of decisions, each array with a row for each. The arrays are the agent's to keep."""
 
     observations: NDArray[np.int8]
+    """What each deciding seat knows."""
     masks: NDArray[np.int8]
+    """The legal actions of each decision."""
     tables: NDArray[np.int64]
     """Which table each decision is at. With `seats`, it is the key for an agent's memory."""
     seats: NDArray[np.int64]
+    """The seat that makes each decision."""
     starts: NDArray[np.bool_]
-    """This is the seat's first decision of a new game: forget the last one."""
+    """Whether this is the seat's first decision of a new game: if so, forget the last one."""
     seeds: NDArray[np.int64]
     """A random number for each decision. An agent that draws only on it is reproducible."""
     games: GameBatch = field(repr=False)
-    """For the package only, since it holds the hidden cards too."""
+    """The games themselves. They hold the hidden cards too, so they are for the package only."""
     asked_at: int = field(default=0, repr=False)
     """The batch's `changes` when these decisions were waiting."""
 
@@ -78,7 +81,7 @@ class Decisions:
         return len(self.seats)
 
     def check_waiting(self) -> None:
-        """Before reading the batch's states: once they have moved on, they are another seat's."""
+        """Refuse to read states that have moved on, since they are another seat's by then."""
         if self.asked_at != self.games.changes:
             raise ValueError(
                 "These decisions were answered, and their games have moved on. Call view(), "
@@ -91,7 +94,7 @@ class Decisions:
         return whole_number("its table", place, 0, len(self.games.states) - 1)
 
     def true_table(self, row: SupportsIndex) -> Table:
-        """For the package only, and to read only."""
+        """A decision's table, hidden cards included: for the package only, and to read only."""
         return self.games.followed(self._place(row))
 
     def view(self, row: SupportsIndex) -> View:
@@ -122,7 +125,7 @@ class Decisions:
 
 @runtime_checkable
 class Agent(Protocol):
-    """Anything with `act` is an agent.
+    """What plays a seat: anything with a method `act`.
 
     It may have a `name`, which results quote, and a method `assess(decisions)` that returns its
     probabilities, of shape (rows, actions), and the return that it expects, of shape (rows,).
@@ -133,6 +136,7 @@ class Agent(Protocol):
 
 
 def name_of(agent: Agent) -> str:
+    """An agent's `name`, or else that of its class."""
     return str(getattr(agent, "name", type(agent).__name__))
 
 
@@ -149,7 +153,7 @@ class AgentError(RuntimeError):
 
 
 class FailedAt(Exception):
-    """Raised from an agent's own error, to say which row it was working on."""
+    """Says which row an agent was working on. It is raised from the agent's own error."""
 
     def __init__(self, row: int) -> None:
         super().__init__(row)

@@ -41,13 +41,21 @@ class Game(Presentation):
     """
 
     name: str
+    """The game's name, such as `traffic`."""
     version: int
+    """A number that rises with any change to the deals, rules, actions or observation."""
     title: str
+    """The name as people write it."""
     summary: str
+    """The game in one sentence."""
     options: tuple[Option, ...]
+    """The options, among them `players_option`, `RANDOM_START` and `STEP_LIMIT`."""
     actions: tuple[str, ...]
+    """The actions' names, in the order of their numbers."""
     state: np.dtype[np.void]
+    """The record type of a state, from `state_type`."""
     layout: Layout
+    """The segments of the observation."""
 
     # Required, and compiled.
     deal: Callable[[State], None]
@@ -104,6 +112,7 @@ class Game(Presentation):
 
     @cached_property
     def kernels(self) -> Kernels:
+        """The game's compiled entry points."""
         return Kernels(Parts(*(getattr(self, name) for name in Parts._fields)))
 
     @cached_property
@@ -157,6 +166,7 @@ class Game(Presentation):
         return number
 
     def out_of_range(self, action: int) -> str:
+        """The message for a number that is no action."""
         last = len(self.actions) - 1
         return f"Action {shown(action)} is out of range: {self.name} has actions 0 to {last}."
 
@@ -166,9 +176,11 @@ class Game(Presentation):
         return name if before["seat"] == before["observer"] else self.public_action(name)
 
     def text(self, view: View, hands: list[list[str]] | None = None) -> str:
+        """A view as text, with every seat's cards if `hands` has them."""
         return render_text(self.title, view, self.describe(view), hands)
 
     def rules_page(self, rules: Rules) -> str:
+        """The rulebook, with the options that differ from their defaults."""
         return rules_page(self.title, self.summary, self.rulebook, variations(self.options, rules))
 
     def __repr__(self) -> str:

@@ -22,7 +22,7 @@ Numbers = NDArray[np.int64]
 
 
 class GameBatch(OwnsArrays):
-    """Table i plays under `variants[i % len(variants)]`. Its users pass rows that are in range."""
+    """Many games. Row i plays under `variants[i % len(variants)]`, and no row is checked."""
 
     def __init__(self, ref: GameRef, variants: Sequence[Rules], states: States) -> None:
         self.ref, self.variants, self.states = ref, variants, states
@@ -36,6 +36,7 @@ class GameBatch(OwnsArrays):
 
     @cached_property
     def blanks(self) -> States:
+        """For each variant, a state that holds its options and nothing else."""
         blanks = np.zeros(len(self.variants), self.ref.game.state)
         for index, rules in enumerate(self.variants):
             blanks[index] = self.ref.game.blank(rules)[0]
@@ -47,9 +48,11 @@ class GameBatch(OwnsArrays):
         return int(max(rules["players"] for rules in self.variants))
 
     def rules(self, row: int) -> Rules:
+        """The rules of one table."""
         return self.variants[row % len(self.variants)]
 
     def deal(self, seeds: Numbers, where: Flags) -> None:
+        """Deal at these tables, each with its own seed."""
         self.ref.game.kernels.deal(self.states, self.blanks, seeds, where)
         self.log.deal(seeds, where)
         self.changes += 1
@@ -79,7 +82,7 @@ class GameBatch(OwnsArrays):
         return table
 
     def unfollow(self, where: Flags) -> None:
-        """Other games have begun at these tables."""
+        """Forget the `followed` tables of these rows, where other games have begun."""
         if self._followed:
             for row in np.flatnonzero(where).tolist():
                 self._followed.pop(row, None)
@@ -90,6 +93,7 @@ class GameBatch(OwnsArrays):
         return table
 
     def events(self, rows: Numbers, seats: Numbers, length: int) -> Events:
+        """The last moves at these rows, as a seat of each saw them."""
         log = self.log
         events = read_events(
             log.moves,

@@ -35,7 +35,7 @@ def copied(states: States) -> States:
 
 
 def _witnessed(game: Game, seat: int, legs: Sequence[Leg]) -> Iterator[tuple[int, str, States]]:
-    """For each action: who took it, its name as the seat learns it, and the state after it."""
+    """Each action's mover, its name as the seat learns it, and the state after it."""
     for leg in legs:
         states = copied(leg.states)
         for action in leg.actions:
@@ -47,7 +47,7 @@ def _witnessed(game: Game, seat: int, legs: Sequence[Leg]) -> Iterator[tuple[int
 def history(
     game: Game, rules: Rules, seat: int, legs: Sequence[Leg], last: int | None = None
 ) -> list[dict[str, Any]]:
-    """With `last`, only so many actions, after the entry that comes before them."""
+    """`Table.history`. With `last`, it has only so many actions, and the entry before them."""
     skipped = 0 if last is None else max(0, sum(len(leg.actions) for leg in legs) - last)
     moments = chain([(None, None, legs[0].states)], _witnessed(game, seat, legs))
     return [
@@ -57,6 +57,7 @@ def history(
 
 
 def events(game: Game, players: int, seat: int, legs: Sequence[Leg], length: int) -> Events:
+    """The last moves as a seat saw them, as `Table.events` gives them."""
     movers = [mover for leg in legs for mover in leg.movers[-length:]]
     actions = [action for leg in legs for action in leg.actions[-length:]]
     moves = in_blocks(movers, actions)[:, None].astype(move_type(len(game.actions)))

@@ -24,6 +24,7 @@ BLOCK = 1 << _BLOCK_BITS
 
 
 def move_type(actions: int) -> type[np.unsignedinteger[Any]]:
+    """The smallest type that holds a move of a game with so many actions."""
     return np.uint16 if actions << _SEAT_BITS <= 2**16 else np.uint32
 
 
@@ -74,6 +75,7 @@ def in_blocks(movers: Sequence[int], actions: Sequence[int]) -> NDArray[np.int64
 
 
 def checked_length(length: object, name: str = "length", least: int = 1) -> int:
+    """A number of events, checked."""
     return whole_number(name, length, least, MAX_EVENTS)
 
 

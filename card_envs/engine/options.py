@@ -20,10 +20,15 @@ class Option:
     """
 
     name: str
+    """The keyword that sets it."""
     default: bool | int | Callable[[Rules], Any]
+    """Its value if none is given, which also fixes its type."""
     meaning: str
+    """What it does, for help and the manual."""
     low: int = 0
+    """The least that a number may be."""
     high: int = 0
+    """The most that a number may be."""
 
     def default_under(self, rules: Rules) -> Any:
         """The default, given the options before this one."""

@@ -15,6 +15,7 @@ _games: dict[str, Game] = {}
 
 
 def register(game_id: str, source: str) -> None:
+    """Note where a game is found, without importing it."""
     match = _ID.fullmatch(game_id) if isinstance(game_id, str) else None
     if not match:
         raise ValueError(f"A game's id looks like 'my_game-v0', not {shown(game_id)}.")
@@ -26,6 +27,7 @@ def register(game_id: str, source: str) -> None:
 
 
 def game_names() -> tuple[str, ...]:
+    """The names of all registered games."""
     return tuple(_latest)
 
 

@@ -64,12 +64,13 @@ class Table(TableBase):
 
     @classmethod
     def from_position(cls, position: Mapping[str, Any], seed: SupportsIndex | None = 0) -> Table:
-        """A table at a position. The seed shuffles the cards left out, and all later shuffles."""
+        """A table at a position. The seed decides `"?"` cards, those left out, and shuffles."""
         game, rules, states = read_position(position, checked_seed(seed))
         return cls.from_origin(GameRef(game.id), rules, Origin(states))
 
     @classmethod
     def from_origin(cls, ref: GameRef, rules: Rules, origin: Origin) -> Table:
+        """A table at the start of a game, from checked arguments."""
         table = cls.__new__(cls)
         table.ref, table.checked_rules = ref, rules
         table._begin(origin)  # noqa: SLF001 (a Table's own, here and below)
@@ -77,7 +78,7 @@ class Table(TableBase):
 
     @classmethod
     def dealt(cls, ref: GameRef, rules: Rules, seed: int, blank: States | None = None) -> Table:
-        """Like the constructor, for checked arguments. Who deals often keeps the rules' `blank`."""
+        """A newly dealt table, from checked arguments. Keeping `blank` saves time on each deal."""
         blank = ref.game.blank(rules) if blank is None else blank
         return cls.from_origin(ref, rules, _deal(ref.game, blank, seed))
 
@@ -104,17 +105,17 @@ class Table(TableBase):
 
     @property
     def steps(self) -> int:
-        """Decisions made so far."""
+        """The number of decisions made so far."""
         return int(self.states["steps"][0])
 
     @property
     def done(self) -> bool:
-        """The game is won, or truncated."""
+        """Whether the game is won or truncated."""
         return bool(self.states["winners"][0]) or self.steps >= self.checked_rules["max_steps"]
 
     @property
     def truncated(self) -> bool:
-        """The game reached `max_steps` with no winner."""
+        """Whether the game reached `max_steps` with no winner."""
         return self.done and not self.winners
 
     @property
@@ -159,6 +160,7 @@ class Table(TableBase):
             self.try_play(action)
 
     def refusal(self, action: int) -> str:
+        """The message that says why an action can't be played."""
         names = self.action_names
         if not 0 <= action < len(names):
             return self.definition.out_of_range(action)
@@ -168,6 +170,7 @@ class Table(TableBase):
         return f"Seat {self.seat} may not choose {names[action]!r} ({action}) now. Legal: {legal}."
 
     def checked_seat(self, seat: object) -> int:
+        """A seat's number, checked. None is the seat to move."""
         return self.seat if seat is None else whole_number("seat", seat, 0, self.players - 1)
 
     def observe_with_mask(self, seat: int) -> tuple[NDArray[np.int8], NDArray[np.int8]]:
@@ -277,7 +280,7 @@ class Table(TableBase):
         return move_in_words(game, name, before, self.view(seat))
 
     def _one_move_ago(self) -> States:
-        """Playing keeps no old states, so this replays from where it last stopped."""
+        """The state before the last action, replayed from where this last stopped."""
         played, earlier = self._replayed
         states = copied(earlier)
         for action in self.actions_played[played:-1]:
@@ -333,6 +336,7 @@ class Table(TableBase):
 
 
 def one_table(table: object) -> Table:
+    """The value if it is a `Table`, or a `ValueError` that says how to get one."""
     if not isinstance(table, Table):
         raise ValueError(
             f'Give a table, such as Table("traffic"), not {shown(table)}. One game of a batch is '

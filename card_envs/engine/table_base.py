@@ -8,7 +8,7 @@ from card_envs.engine.registry import GameRef
 
 
 class TableBase:
-    """Members that the reference does not list are for the package, and check nothing."""
+    """A game and its rules. Members that the reference leaves out check no arguments."""
 
     ref: GameRef
     checked_rules: Rules

@@ -100,7 +100,7 @@ class Tables(TableBase, OwnsArrays):
 
     @property
     def masks(self) -> NDArray[np.int8]:
-        """Its legal actions. A finished game's row is all zero."""
+        """The legal actions of the seat to move. A finished game's row is all zero."""
         return self._masks.view()
 
     @property
@@ -110,12 +110,12 @@ class Tables(TableBase, OwnsArrays):
 
     @property
     def terminated(self) -> Flags:
-        """The last step won the game, or it lies won and waits for `reset`."""
+        """Where the last step won the game, or it lies won and waits for `reset`."""
         return self._terminated.view()
 
     @property
     def truncated(self) -> Flags:
-        """Like `terminated`, for games that reached `max_steps`."""
+        """Where the game reached `max_steps`, in the last step or while it waits for `reset`."""
         return self._truncated.view()
 
     def __len__(self) -> int:
@@ -151,7 +151,7 @@ class Tables(TableBase, OwnsArrays):
         self._rewards[chosen] = self._terminated[chosen] = self._truncated[chosen] = False
 
     def refresh(self, where: Flags) -> None:
-        """Show these tables as their states now are."""
+        """Write these tables' seats, observations and masks anew from their states."""
         seats, shown = self._states["seat"].copy(), (self._observations, self._masks)
         self.definition.kernels.observe_rows(self._states, seats, where, *shown)
         self._seats[:] = seats
@@ -201,7 +201,7 @@ class Tables(TableBase, OwnsArrays):
         return self.games.observe(numbers)[0]
 
     def state(self) -> NDArray[np.int8]:
-        """For centralised critics: a fresh row for each table, of every seat's observation.
+        """Every seat's observation, in a fresh row for each table, for centralised critics.
 
         They stand side by side from seat 0 up, so `state().reshape(count, players, -1)[:, seat]`
         is `observe(seat)`.
@@ -209,7 +209,7 @@ class Tables(TableBase, OwnsArrays):
         return self.games.state()
 
     def hands(self) -> NDArray[np.int8]:
-        """For critics and auxiliary losses: how many of each of `card_names` every seat holds.
+        """How many of each of `card_names` every seat holds, for critics and auxiliary losses.
 
         It is a fresh array of shape (tables, seats, cards), with the seats from 0 up.
         """

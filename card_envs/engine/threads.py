@@ -21,7 +21,7 @@ def _pool(process: int) -> ThreadPoolExecutor:
 
 
 def _slices(rows: int, threads: int) -> Iterator[tuple[int, int]]:
-    """Ever shorter, so that the threads end together even if one wakes late or runs slowly."""
+    """Ranges of rows, ever shorter, so that the threads end together even if one is slow."""
     start, least = 0, min(_FEW_ROWS, -(-rows // threads))
     while start < rows:
         stop = min(rows, start + max(least, (rows - start) // (threads + 1)))

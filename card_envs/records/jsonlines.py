@@ -51,6 +51,7 @@ def read_lines(path: Path) -> Iterator[tuple[int, Any]]:
 
 
 def at_line(path: Path, number: int, cause: object) -> ValueError:
+    """The error for a line of a file."""
     return ValueError(f"{path}, line {number}: {cause}")
 
 

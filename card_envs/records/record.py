@@ -26,14 +26,19 @@ class Record:
     """All that it takes to replay one game, finished or not."""
 
     game: str
+    """The game's name, without its version."""
     version: int
+    """The game's version."""
     rules: dict[str, Any]
+    """Every option's value."""
     seed: int
-    """It deals the game, or with a `position` decides the shuffles from there on."""
+    """The seed that deals the game, or with a `position` decides the shuffles from there on."""
     actions: tuple[str, ...]
+    """The names of the actions, in the order played."""
     result: dict[str, Any]
     """`done`, `truncated`, `winners` and `returns`, as the table has them at the end."""
     position: dict[str, Any] | None = None
+    """Where the game began, or None if it began with a deal."""
     agents: tuple[str, ...] | None = None
     """Who sat in each seat."""
 
@@ -61,7 +66,7 @@ class Record:
         return (table.copy() for table in self.replay())
 
     def replay(self) -> Iterator[Table]:
-        """One table, which moves on. Raises `ValueError` where the record and the rules part."""
+        """Yield one table as it moves on. Raise `ValueError` where record and rules disagree."""
         game = find_game(f"{self.game}-v{self.version}")
         rules = game.rules(self.rules)
         if self.position is None:
@@ -131,6 +136,7 @@ def _replayed(records: Iterable[Record]) -> Iterator[tuple[Record, Table]]:
 
 
 def as_line(record: Record) -> str:
+    """A record as its line of a file."""
     values = {"format": FORMAT} | {k: v for k, v in vars(record).items() if v is not None}
     line = json.dumps(values | {"check": _check(record)}, separators=(",", ":"))
     if len(line) > MAX_LINE:
@@ -143,7 +149,7 @@ def _result(table: Table) -> dict[str, Any]:
 
 
 def _check(record: Record) -> str:
-    """Shows an edit that still replays, such as to an agent's name. It is no signature."""
+    """A checksum that shows an edit which still replays, such as to an agent's name."""
     content = {key: value for key, value in vars(record).items() if key != "result"}
     return f"{zlib.crc32(json.dumps(content, sort_keys=True).encode()):08x}"
 

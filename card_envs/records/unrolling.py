@@ -21,8 +21,9 @@ class Chunk:
     """Consecutive games under the same rules. Each array has a row for each decision, in order."""
 
     def __init__(self, games: Sequence[tuple[Record, Table]], first: int) -> None:
-        """`first` is the number of the first record among all."""
-        self.records, self.first = [record for record, _ in games], first
+        self.records = [record for record, _ in games]
+        self.first = first
+        """The number of the first record among all."""
         self.tables = tables = [table for _, table in games]
         self.game, self.rules = tables[0].definition, tables[0].checked_rules
         played = GameBatch(tables[0].ref, [self.rules], np.zeros(len(tables), self.game.state))
@@ -53,7 +54,7 @@ class Chunk:
         yield rows, self._decisions(rows, rows, np.ones(len(self), np.bool_), self.moments)
 
     def step_by_step(self) -> Iterator[tuple[Numbers, Decisions]]:
-        """The same in the order of play, with a table for each game, as an evaluation asks."""
+        """The rows and their decisions in the order of play, as an evaluation asks for them."""
         lengths, count = self.log.lengths, len(self.tables)
         firsts, steps = lengths.cumsum() - lengths, np.zeros(count, np.int64)
         batch = Moments(self, np.zeros(count, self.game.state), np.arange(count), steps)
@@ -79,7 +80,7 @@ class Chunk:
 
 
 class Moments(GameBatch):
-    """Row i is the chunk's game `games[i]` after `steps[i]` of its moves."""
+    """Games in mid-play: row i is the chunk's game `games[i]` after `steps[i]` of its moves."""
 
     def __init__(self, chunk: Chunk, states: States, games: Numbers, steps: Numbers) -> None:
         super().__init__(chunk.tables[0].ref, [chunk.rules], states)
@@ -107,7 +108,7 @@ class Moments(GameBatch):
 
 
 def chunks(records: Records, rows: int = _ROWS) -> Iterator[Chunk]:
-    """A chunk ends with the game that brings it to `rows` decisions. All are of one game."""
+    """Records of one game as chunks, each ending with the record that brings it to `rows`."""
     waiting: list[tuple[Record, Table]] = []
     first = decisions = 0
     game = None

@@ -31,7 +31,7 @@ class Context:
     seats: Numbers
     """The seat that decides. With `tables`, it is the key for a recurrent policy's state."""
     starts: Flags
-    """This is the seat's first decision of a new game: forget the last one."""
+    """Whether this is the seat's first decision of a new game: if so, forget the last one."""
     events: Events | None = None
     """The last moves as that seat saw them, as `Tables.events` gives them."""
     hands: NDArray[np.int8] | None = None

@@ -223,3 +223,14 @@ def test_the_table_of_a_gym_env_has_the_whole_game_behind_it(game, skip_forced):
             env.step(env.action_masks().argmax())
         assert env.table.position() == env._learners.batch.table(0).position()
         assert len(env.table.history(env.seat)) == env.table.steps + 1
+
+
+def test_an_opponent_is_not_asked_for_a_forced_first_move():
+    class Opponent:
+        def act(self, decisions):
+            assert decisions.masks.sum(axis=1).min() > 1
+            return decisions.masks.argmax(axis=1)
+
+    first = card_envs.Tables("jack_change_it", 64, seed=0)
+    assert first.masks.sum(axis=1).min() == 1
+    assert card_envs.vec_env("jack_change_it", 64, Opponent(), seed=0, seat=1).reset().any()
