@@ -36,12 +36,14 @@ class Deck(NamedTuple):
 
 
 def blank(width: float, height: float, colour: Colour = PAPER) -> tuple[Shape, ...]:
+    """The shapes of a card with nothing on it."""
     radius = min(8, height / 10)
     return Box(0, 0, width, height, _EDGE, radius), Box(1, 1, width - 2, height - 2, colour, radius)
 
 
 @cached
 def back(colour: Colour, width: int = WIDTH, height: int = HEIGHT) -> Sprite:
+    """The back of a card."""
     rim, columns = (6, 5) if height > 60 else (3, 2)
     step = (width - 2 * rim - 6) / columns
     rows = int((height - 2 * rim - 4) / (1.3 * step))
@@ -62,7 +64,7 @@ def back(colour: Colour, width: int = WIDTH, height: int = HEIGHT) -> Sprite:
 
 @cached
 def small(index: Index) -> Sprite:
-    """A card that can be read when all but its left half is covered."""
+    """A small card, which can be read when all but its left half is covered."""
     shapes = [*blank(SMALL_WIDTH, SMALL_HEIGHT)]
     if index.symbol:
         shapes.append(text(index.words, 10.5, 12, 16, index.colour, 16))

@@ -51,10 +51,12 @@ _PIPS: dict[str, tuple[tuple[float, ...], tuple[float, ...]]] = {
 
 
 def suit_symbol(suit: str, x: float, y: float, size: float) -> Polygon:
+    """A suit's symbol, centred on (x, y)."""
     return outline(SUIT_SYMBOLS[suit], x, y, size, SUIT_COLOURS[suit])
 
 
 def index(card: str) -> Index:
+    """What a card's corner shows."""
     match = _NAME.fullmatch(card)
     if not match:
         return Index(card, INK)
@@ -63,6 +65,7 @@ def index(card: str) -> Index:
 
 @cached
 def face(card: str) -> Sprite:
+    """A card's face."""
     words, colour, symbol = index(card)
     corner: list[Shape] = [text(words, 13, 16, 21, colour, 19)]
     middle: list[Shape] = [text(words, WIDTH / 2, HEIGHT / 2, 34, colour, WIDTH - 16)]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from card_envs.drawing import cards
 from card_envs.drawing.cards import Deck
-from card_envs.drawing.colours import FELT, PALE, SHADE, WHITE
+from card_envs.drawing.colours import FELT, GOLD, PALE, SHADE, SLATE, WHITE
 from card_envs.drawing.french import FRENCH
 from card_envs.drawing.lettering import label, wrapped
 from card_envs.drawing.shapes import Box, Colour, Placed, Sprite, cached, centred, zoomed
@@ -20,6 +20,7 @@ class Seat(NamedTuple):
     note: str = ""
     """A score, say. It follows the number of cards."""
     flags: tuple[str, ...] = ()
+    """Short words that mark the seat, such as "last card"."""
     progress: float | None = None
     """From 0 to 1: a bar along the plate."""
     known: tuple[str, ...] = ()
@@ -33,14 +34,18 @@ class Furniture:
     middle: Sequence[Placed]
     """What lies in the middle, which is 500 wide and 224 high."""
     seats: Sequence[Seat] = ()
+    """What each seat's name plate shows."""
     deck: Deck = FRENCH
+    """How the cards look."""
     felt: Colour = FELT
+    """The colour of the table."""
     sort: Callable[[list[str]], list[str]] = list
     """Puts a hand in the order in which a player would hold it."""
 
 
 @cached
 def panel(width: int, height: int, colour: Colour = SHADE, line: float = 0) -> Sprite:
+    """A rounded rectangle, or with `line` its outline."""
     return Sprite(width, height, (Box(0, 0, width, height, colour, 9, line),))
 
 
@@ -98,6 +103,19 @@ def _tiled(chips: list[Sprite], width: float, height: float) -> list[Placed]:
         )
         for at, chip in enumerate(chips)
     ]
+
+
+def showcase(deck: Deck, hands: Sequence[tuple[str, Sequence[str]]]) -> list[Placed]:
+    """A panel that covers the middle, with some hands side by side, each under its title."""
+    placed = [Placed(panel(MIDDLE_WIDTH + 8, MIDDLE_HEIGHT, SLATE), -4, 0)]
+    room = MIDDLE_WIDTH / len(hands)
+    for at, (title, hand) in enumerate(hands):
+        faces, x = [deck.face(card) for card in hand], room * (at + 0.5)
+        width, gaps = faces[0].width, len(faces) - 1
+        step = min(width + 6, (room - 16 - width) / max(gaps, 1))
+        placed.append(centred(label(title, 20, GOLD, room - 16), x, 32))
+        placed += fan(faces, x + (step * gaps - width) / 2, 66, step)
+    return placed
 
 
 def notice(lines: Sequence[str]) -> Furniture:

@@ -1,6 +1,6 @@
 """Where everything lies: the table, the seats around it, and the viewer's hand in front."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from card_envs.drawing.cards import Deck
@@ -25,10 +25,12 @@ from card_envs.text.plain import counted
 
 WIDTH, HEIGHT = 1024, 640  # multiples of 16, as video codecs like
 _PLATE_WIDTH, _PLATE_HEIGHT, _SEAT_WIDTH = 196, 42, 220
-_HAND_TOP, _HAND_WIDTH, _LEAST_STEP, _LIFT = 464, 900, 25, 12
+_HAND_TOP, _HAND_WIDTH, _LEAST_STEP = 464, 900, 25
 
 
 class Player(NamedTuple):
+    """A seat, as the viewer sees it."""
+
     seat: int
     name: str
     cards: Sequence[str | None]
@@ -45,12 +47,12 @@ def lay_out(
     subtitle: str,
     news: str,
 ) -> Scene:
-    """`players` go clockwise from the viewer, whose `playable` cards stand out from the rest."""
+    """The whole picture. `players` go clockwise from the viewer, whose `playable` cards are lit."""
     seats = furniture.seats or [Seat()] * len(players)
     viewer, *others = players
     name, details = label(title, 21, WHITE, 300), label(subtitle, 14, GREY, 680)
     placed = [Placed(name, 22, 5), Placed(details, WIDTH - 22 - details.width, 12)]
-    placed += moved(furniture.middle, (WIDTH - MIDDLE_WIDTH) / 2, 186)
+    placed += in_the_middle(furniture.middle)
     for player, (x, y, room) in zip(others, _chairs(len(others)), strict=True):
         placed += moved(spread(furniture.deck, player.cards, room), x - room / 2, y + 47)
         placed += _plate(player, seats[player.seat], x, y)
@@ -70,6 +72,11 @@ def lay_out(
         news=news,
         summary=f"{title}, {subtitle}. {news}".strip(),
     )
+
+
+def in_the_middle(placed: Iterable[Placed]) -> list[Placed]:
+    """Furniture, moved from its own coordinates to the table's."""
+    return moved(placed, (WIDTH - MIDDLE_WIDTH) / 2, 186)
 
 
 def _note(player: Player, seat: Seat) -> str:
@@ -158,7 +165,6 @@ def _hand(deck: Deck, held: list[str], playable: Collection[str]) -> list[Placed
         for at, (card, face) in enumerate(zip(row, faces, strict=True)):
             x, y = round(left + step * at), top
             if card in playable:
-                y -= 0 if crowded else _LIFT
                 placed.append(Placed(_halo(face.width, face.height), x - 3, y - 3))
             placed.append(Placed(face, x, y, card))
     return placed

@@ -24,6 +24,7 @@ def _advance(char: str) -> int:
 
 
 def measure(words: str, size: float) -> float:
+    """The width of a line."""
     return sum(_KNOWN.get(char) or _advance(char) for char in words) * size / 100
 
 
@@ -41,6 +42,7 @@ def text(
 
 
 def wrapped(words: str, size: float, room: float) -> list[str]:
+    """Words broken into lines that fit `room`."""
     lines: list[str] = []
     for word in words.split():
         if lines and measure(f"{lines[-1]} {word}", size) <= room:
@@ -52,6 +54,7 @@ def wrapped(words: str, size: float, room: float) -> list[str]:
 
 @cached
 def label(words: str, size: float, colour: Colour = WHITE, room: float = 1e4) -> Sprite:
+    """A line of text as a sprite."""
     height = 2 * round(0.75 * size)
     line = text(words, 1, height / 2, size, colour, room, at=0)
     return Sprite(line.width + 2, height, (line,))
@@ -59,6 +62,7 @@ def label(words: str, size: float, colour: Colour = WHITE, room: float = 1e4) ->
 
 @cached
 def pill(words: str, size: float, fill: Colour, colour: Colour = INK, room: float = 1e4) -> Sprite:
+    """A line of text on a rounded ground."""
     height = 2 * round(0.85 * size)
     line = text(words, 0.8 * size, height / 2, size, colour, room, at=0)
     width = round(line.width + 1.6 * size)

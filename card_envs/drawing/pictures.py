@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from card_envs.drawing.furniture import Furniture, notice
-from card_envs.drawing.layout import Player, lay_out
+from card_envs.drawing.furniture import Furniture, notice, showcase
+from card_envs.drawing.layout import Player, in_the_middle, lay_out
 from card_envs.drawing.shapes import Scene
 from card_envs.system.extras import require_extra
-from card_envs.text.narration import cards_spent, ending, seat_names
+from card_envs.text.narration import cards_spent, ending, seat_names, won_with
 from card_envs.text.plain import printable
 from card_envs.text.words import View, Words
 
@@ -27,6 +27,7 @@ class Presentation(Words):
 
 
 def image(picture: Scene) -> Image:
+    """A scene as a Pillow image."""
     require_extra("render", "A picture in pixels", "PIL")
     from card_envs.drawing.pixels import paint
 
@@ -68,6 +69,18 @@ def scene(
         subtitle=" · ".join([*options, f"step {view['steps']:,}"]),
         news=f"{last_move} {ending(game, view)}".strip(),
     )
+
+
+def with_winning_cards(
+    picture: Scene, game: Presentation, view: View, shown: Mapping[int, Sequence[str]]
+) -> Scene:
+    """A picture with each winner's cards laid over the middle of the table."""
+    furniture = game.furnish(view, None) if game.furnish else Furniture([])
+    names = seat_names(game, view)
+    rows = [(f"{names[seat]} won with", cards) for seat, cards in shown.items()]
+    told = " ".join(won_with(game, view, seat, cards) for seat, cards in shown.items())
+    table = (*picture.table, *in_the_middle(showcase(furniture.deck, rows)))
+    return replace(picture, table=table, news=f"{picture.news} {told}")
 
 
 def _names(game: Presentation, view: View, agents: Sequence[str]) -> list[str]:

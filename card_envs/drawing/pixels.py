@@ -14,6 +14,7 @@ _FINE = 3  # Pillow does not smooth edges, so shapes are drawn this much larger 
 
 
 def paint(scene: Scene) -> Image.Image:
+    """A scene as an RGB image."""
     frame = _ground(scene.ground).copy()
     for (sprite, y), run in groupby(scene.placed, lambda placed: (placed.sprite, placed.y)):
         xs = [round(placed.x) for placed in run]
@@ -81,7 +82,7 @@ def _mask(shape: Shape, zoom: float, alpha: int) -> tuple[int, int, Image.Image]
 
 @cached
 def _word(word: str, size: float, above: int, below: int, alpha: int) -> Image.Image:
-    """Setting type is the slowest thing here, and new sentences are mostly old words.
+    """A word's mask, cached since new sentences are mostly old words and setting type is slow.
 
     It is set at twice the size, since glyphs go on whole pixels, which spaces small text unevenly.
     """

@@ -26,6 +26,8 @@ class Box(NamedTuple):
 
 
 class Polygon(NamedTuple):
+    """A filled polygon."""
+
     points: tuple[Point, ...]
     colour: Colour
 
@@ -59,10 +61,12 @@ class Sprite:
 
     @property
     def width(self) -> int:
+        """The width on the table, in whole pixels."""
         return math.ceil(self.full_width * self.zoom)
 
     @property
     def height(self) -> int:
+        """The height on the table, in whole pixels."""
         return math.ceil(self.full_height * self.zoom)
 
 
@@ -87,7 +91,7 @@ class Plate(NamedTuple):
 
 @dataclass(frozen=True)
 class Scene:
-    """`ground` is opaque and gives the size. `summary` stands in for those who can't see it."""
+    """A picture, ready for any painter. Its `summary` stands in for those who can't see it."""
 
     ground: Sprite
     table: tuple[Placed, ...]
@@ -100,6 +104,7 @@ class Scene:
 
     @property
     def placed(self) -> tuple[Placed, ...]:
+        """All that lies on the ground, in the order of painting."""
         return self.table + self.hand
 
 
@@ -108,18 +113,22 @@ cached = lru_cache(maxsize=2048)
 
 @cached
 def zoomed(sprite: Sprite, zoom: float) -> Sprite:
+    """A sprite at another scale."""
     return Sprite(sprite.full_width, sprite.full_height, sprite.shapes, sprite.zoom * zoom)
 
 
 def centred(sprite: Sprite, x: float, y: float) -> Placed:
+    """A sprite, placed with its centre on (x, y)."""
     return Placed(sprite, x - sprite.width / 2, y - sprite.height / 2)
 
 
 def moved(placed: Iterable[Placed], x: float, y: float) -> list[Placed]:
+    """Placed sprites, moved right by `x` and down by `y`."""
     return [Placed(each.sprite, each.x + x, each.y + y, each.card) for each in placed]
 
 
 def disc(x: float, y: float, radius: float, colour: Colour, line: float = 0) -> Box:
+    """A disc, or with `line` a ring."""
     return Box(x - radius, y - radius, 2 * radius, 2 * radius, colour, radius, line)
 
 
@@ -145,6 +154,7 @@ def turned(shape: Shape, width: float, height: float) -> Shape:
 
 
 def shifted(shape: Shape, x: float, y: float) -> Shape:
+    """A shape, moved right by `x` and down by `y`."""
     if isinstance(shape, Polygon):
         return outline(shape.points, x, y, 1, shape.colour)
     return shape._replace(x=shape.x + x, y=shape.y + y)

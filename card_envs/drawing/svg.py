@@ -10,12 +10,14 @@ _FONTS = "Lato, 'Segoe UI', 'Helvetica Neue', Arial, 'Liberation Sans', sans-ser
 
 
 def paint(scene: Scene) -> str:
+    """A scene as an SVG document."""
     placed = [Placed(scene.ground, 0, 0), *scene.placed]
     inside = f"<title>{escape(scene.summary)}</title>{definitions(placed)}"
     return document(scene.ground, inside + "\n".join(map(stamp, placed)))
 
 
 def document(ground: Sprite, inside: str) -> str:
+    """An SVG element of the ground's size, around some markup."""
     width, height = ground.width, ground.height
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
@@ -25,23 +27,26 @@ def document(ground: Sprite, inside: str) -> str:
 
 
 def definitions(placed: Iterable[Placed]) -> str:
+    """The sprites that stamps refer to, each once."""
     groups = dict(_group(each.sprite) for each in placed)
     return "\n".join(["<defs>", *groups.values(), "</defs>\n"])
 
 
 def stamp(placed: Placed) -> str:
+    """The element that shows a sprite in its place."""
     card = f' data-card="{escape(placed.card)}"' if placed.card else ""
     name = name_of(placed.sprite)
     return f'<use href="#{name}" x="{round(placed.x)}" y="{round(placed.y)}"{card}/>'
 
 
 def name_of(sprite: Sprite) -> str:
+    """A sprite's id among the definitions."""
     return _group(sprite)[0]
 
 
 @cached
 def _group(sprite: Sprite) -> tuple[str, str]:
-    """Its id follows from its content, so that the pictures on one page never disagree on one."""
+    """A sprite's id and markup. The id is a hash, so pictures on one page never disagree on it."""
     zoom = "" if sprite.zoom == 1 else f' transform="scale({sprite.zoom:.4g})"'
     rest = f"{zoom}>{''.join(map(_element, sprite.shapes))}</g>"
     name = "s" + hashlib.sha256(rest.encode()).hexdigest()[:10]

@@ -14,7 +14,7 @@ _POLL = 0.02
 
 
 class Window:
-    """Holds each frame for `seconds`. Once its user has closed it, it shows nothing more."""
+    """A window that holds each frame for `seconds`, until its user closes it."""
 
     def __init__(self, title: str, seconds: float) -> None:
         self._title, self._seconds = title, seconds
@@ -22,6 +22,7 @@ class Window:
         self._dismissed, self._free_at = False, 0.0
 
     def show(self, frame: NDArray[np.uint8]) -> None:
+        """Show a frame, once the last has had its time."""
         while self._window is not None and self._wait():
             time.sleep(_POLL)
         if self._dismissed:
@@ -55,6 +56,7 @@ class Window:
         return time.monotonic() < self._free_at
 
     def close(self) -> None:
+        """Close the window, if it is open."""
         if self._window is not None:
             self._window.destroy()
             self._window = None

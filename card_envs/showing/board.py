@@ -20,11 +20,14 @@ _FRENCH_CARD = re.compile(r"\b(10|[2-9AJQK])([CDHS])\b")
 
 
 class Board:
+    """One seat's view, as things that Rich can print."""
+
     def __init__(self, game: Game, view: View, ascii_only: bool) -> None:
         self._game, self._view, self._ascii = game, view, ascii_only
         self._furniture = game.furnish(view, None) if game.furnish else Furniture([])
 
     def table(self, agents: list[str], new: list[str]) -> RenderableType:
+        """The seats, the middle and the hand, with its `new` cards marked."""
         view, seats = self._view, Grid.grid(padding=(0, 2))
         for seat, name in enumerate(seat_names(self._game, view)):
             extras = self._furniture.seats[seat] if self._furniture.seats else Seat()
@@ -47,6 +50,7 @@ class Board:
         return Panel(body, title=title, title_align="left", border_style="green")
 
     def menu(self, legal: list[int]) -> RenderableType:
+        """The legal moves, numbered from 1."""
         items = []
         for place, action in enumerate(legal, 1):
             name = self._game.actions[action]

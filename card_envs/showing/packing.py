@@ -11,11 +11,12 @@ from card_envs.text.words import Words
 
 
 def asset(*names: str) -> str:
+    """The text of some of this folder's files, one after another."""
     return "\n".join(Path(__file__).with_name(name).read_text(encoding="utf-8") for name in names)
 
 
 class Packer:
-    """A frame lists its parts by number, since most of them recur in a game."""
+    """Packs scenes as frames, which list their parts by number, since most recur in a game."""
 
     def __init__(self, game: Words) -> None:
         self._game = game
@@ -23,6 +24,7 @@ class Packer:
         self._sprites: dict[Sprite, Placed] = {}
 
     def frame(self, scene: Scene) -> dict[str, Any]:
+        """A scene as data, whose parts are kept for `shared`."""
         stamps = [Placed(scene.ground, 0, 0), *scene.table]
         hand = [placed for placed in scene.hand if placed.card]
         self._sprites |= {placed.sprite: placed for placed in (*stamps, *hand)}

@@ -1,5 +1,5 @@
-// Play by mouse or keyboard. A card is played at once only if it is all of its move; otherwise
-// picking cards narrows the moves down, and a button makes one.
+// Play by mouse or keyboard. A click plays a card only if that card is all of its move. Otherwise
+// it lifts the card, another puts it back, and only a button completes the move.
 
 const PANEL = `<div class="main">${STAGE}
   <aside>
@@ -7,36 +7,23 @@ const PANEL = `<div class="main">${STAGE}
       <button data-do="hint">Hint</button>
       <button data-do="rules" aria-expanded="false">Rules</button>
       <button data-do="cancel">Cancel</button>
+      <button data-do="new" class="confirms">New game</button>
     </div>
     <div class="prompt" role="status"></div>
-    <div class="news"></div>
     <div class="moves"></div>
     <div class="notice" role="status"></div>
-    <ul class="seats"></ul>
-    <div class="log" tabindex="0" aria-label="Moves so far"></div>
-  </aside></div>`;
-const DOUBLE_CLICK_MS = 400;
-const DOUBLE_CLICK_PIXELS = 8;
+    <div class="hint" role="status"></div>
+    <div class="log">
+      <div class="earlier" tabindex="0" aria-label="Earlier moves"></div>
+      <div class="recent" aria-label="Your last move, and all since"></div>
+    </div>
+  </aside>${SEATS}</div>`;
 const MOST_CARD_BUTTONS = 6;
 const SLOW_MS = 5000;
 const SLOW = "The kernel has not answered yet. It may be compiling, running another cell, or gone.";
 const GONE = "The kernel is gone, and this game with it. Run the cell again to play.";
+const GO_ON = { name: "Let the others move" };
 const ARROWS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
-
-// The kernel answers faster than a finger, so a second click would make the next decision too.
-function doubleClickFilter(root) {
-  let last = null;
-  root.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" && event.key !== " ") last = null;
-    else if (event.repeat) event.preventDefault();
-  });
-  return (click) => {
-    const near = last && Math.hypot(click.x - last.x, click.y - last.y) < DOUBLE_CLICK_PIXELS;
-    if (near && (click.detail > 1 || click.timeStamp - last.timeStamp < DOUBLE_CLICK_MS)) return true;
-    last = click;
-    return false;
-  };
-}
 
 // Widgets are told only of a restart. JupyterLab's kernel also tells of a crash and a shutdown.
 function watchKernel(model, onGone) {
@@ -51,150 +38,182 @@ function watchKernel(model, onGone) {
   };
 }
 
-function moveButton({ name, meaning, confirms }) {
-  const made = element("button", confirms ? "confirms" : "", confirms ? `Confirm: ${name}` : name);
-  if (meaning) made.append(element("small", "", ` · ${meaning}`));
-  made.dataset.move = name;
-  return made;
+// For each name, the first of the cards that has it and is not yet taken: a hand may hold twins.
+function cardsNamed(names, cards) {
+  const found = [];
+  for (const name of names) {
+    found.push(cards.find((card) => card.ariaLabel === name && !found.includes(card)));
+  }
+  return found;
 }
 
 function render({ model, el }) {
   const { root, find } = mountTable(el, "live", PANEL);
-  const shown = () => model.get("_shown");
   const cards = () => [...find(".hand").children];
   const isDoubleClick = doubleClickFilter(root);
   const rules = find(".stage").appendChild(element("div", "rules"));
-  let picked = [];
+  let shown = {};
+  let lifted = []; // the cards that are set aside, and those that are only picked so far
+  let aside = [];
+  let hintStep = null;
   let waiting = null;
-  let gone = false;
+  const earlyClicks = [];
   Object.assign(rules, { innerHTML: model.get("_rules"), hidden: true, tabIndex: 0 });
 
+  const isHalfMade = () => shown.began < shown.step;
+  const picked = () => lifted.filter((card) => !aside.includes(card));
+  const uses = (move, card) => move.cards.includes(card.ariaLabel);
+  const movesWith = (some) => shown.moves.filter((move) => some.every((card) => uses(move, card)));
+  const tell = (words) => (find(".notice").textContent = words);
+
   function send(message) {
-    root.setAttribute("aria-busy", "true");
-    waiting = setTimeout(() => (find(".notice").textContent = SLOW), SLOW_MS);
-    model.send({ ...message, step: shown().step });
+    root.ariaBusy = true;
+    waiting = setTimeout(() => tell(SLOW), SLOW_MS);
+    model.send({ ...message, step: shown.step });
   }
 
-  const uses = (move, card) => move.cards.includes(card.dataset.card);
-  const movesWith = (some) => shown().moves.filter((move) => some.every((card) => uses(move, card)));
-  const looksPicked = (card) => picked.some((other) => other.ariaLabel === card.ariaLabel);
+  function nextStep() {
+    const [move, ...others] = movesWith(picked());
+    const back = "Click a lifted card to put it back.";
+    if (!picked().length) return aside.length ? back : "";
+    if (!move.legal) return `${shown.forbidden[picked()[0].ariaLabel]} ${back}`.trim();
+    if (others.length) return `Pick more cards, or press a button. ${back}`;
+    return `Press the button to ${move.name}${move.meaning && ` (${move.meaning})`}. ${back}`;
+  }
 
   function offerMoves() {
-    const moves = movesWith(picked);
-    const crowded = !picked.length && moves.filter((m) => m.cards.length).length > MOST_CARD_BUTTONS;
-    const offered = moves.filter((move) => !crowded || !move.cards.length);
-    find(".moves").replaceChildren(...offered.map(moveButton));
-    if (shown().done) {
-      find(".moves").appendChild(element("button", "confirms", "New game")).dataset.do = "new";
+    const picking = picked().length > 0;
+    const cardless = shown.moves.filter((move) => !move.cards.length);
+    const fitting = movesWith(picked()).filter((move) => move.cards.length && (move.legal || picking));
+    const listed = picking || fitting.length <= MOST_CARD_BUTTONS ? fitting : [];
+    const moves = shown.moves.length || shown.done ? [...cardless, ...listed] : [GO_ON];
+    placeMoves(find(".moves"), moves, isHalfMade());
+    for (const button of find(".moves").children) {
+      const only = picking && fitting.length === 1 && button.dataset.move === fitting[0].name;
+      button.classList.toggle("next", only);
     }
-    find("[data-do=cancel]").hidden = !picked.length && !shown().cancel;
+    find("[data-do=cancel]").ariaDisabled = !lifted.length && !isHalfMade();
     for (const card of cards()) {
-      const implied = picked.length && moves.length === 1 && uses(moves[0], card);
-      card.ariaPressed = picked.includes(card) || Boolean(implied && !looksPicked(card));
+      card.ariaPressed = lifted.includes(card);
+      card.classList.toggle("lit", fitting.some((move) => move.legal && uses(move, card)));
     }
+    tell(nextStep());
+  }
+
+  function putBack(card) {
+    lifted = lifted.filter((other) => other !== card);
+    if (aside.includes(card)) send({ put_back: shown.aside[aside.indexOf(card)].step });
+    else offerMoves();
   }
 
   function pick(card) {
-    const adding = !picked.includes(card);
-    if (adding) picked = movesWith([...picked, card]).length ? [...picked, card] : [card];
-    else picked = picked.filter((other) => other !== card);
-    const [move, ...others] = movesWith(picked);
-    const whole = move && cards().every((each) => !uses(move, each) || looksPicked(each));
-    if (adding && (!move || (whole && !others.length && !move.confirms))) {
-      picked = [];
-      return send(move ? { move: move.name } : { card: card.dataset.card });
+    const [move, ...others] = movesWith([card]);
+    if (!move) return tell(shown.forbidden[card.ariaLabel] || "That card can't be played now.");
+    if (!others.length && move.cards.length === 1 && !move.confirms) {
+      lifted = [...aside, card, ...picked()];
+      return send({ move: move.name });
     }
+    const partners = picked().filter((other) => other.ariaLabel !== card.ariaLabel);
+    lifted = [...aside, ...(movesWith([...partners, card]).length ? partners : []), card];
     offerMoves();
-    const next = others.length ? "Pick more cards, or press a button." : "Press the button to do it.";
-    find(".notice").textContent = picked.length ? next : "";
-    if (adding && !others.length) find(".moves button").focus({ preventScroll: true });
   }
 
   function cancel() {
-    if (shown().cancel) return send({ cancel: true });
-    keepingFocus(() => {
-      picked = [];
-      find(".notice").textContent = "";
-      offerMoves();
-    });
+    lifted = [];
+    if (isHalfMade()) send({ cancel: true });
+    else keepingFocus(root, offerMoves);
+  }
+
+  function press(click) {
+    if (waiting) return earlyClicks.push(click);
+    const { button } = click;
+    if (!isEnabled(button) || isDoubleClick(click)) return;
+    const { card, move, do: command } = button.dataset;
+    if (card) return lifted.includes(button) ? putBack(button) : pick(button);
+    if (command === "cancel") return cancel();
+    if (move) lifted = aside;
+    send(move ? { move } : { [command]: true });
   }
 
   function showRules(open) {
     rules.hidden = !open;
+    find(".hand").inert = find(".moves").inert = open;
     find("[data-do=rules]").ariaExpanded = open;
     (open ? rules : find("[data-do=rules]")).focus({ preventScroll: true });
   }
 
-  // Drawing replaces the buttons, and the browser would drop the focus with them.
-  function keepingFocus(change) {
-    const old = root.getRootNode().activeElement;
-    const focused = root.contains(old);
-    change();
-    if (!focused || (old.isConnected && !old.hidden)) return;
-    const { card, move } = old.dataset;
-    const same = [...root.querySelectorAll("button")].find(({ dataset }) =>
-      card ? dataset.card === card : move && dataset.move === move);
-    (same ?? find(".card.lit") ?? find(".moves button") ?? root).focus({ preventScroll: true });
+  function drawHand(sameMove) {
+    const names = shown.aside.map(({ card }) => card);
+    const fresh = cardsNamed(shown.new, cards());
+    lifted = sameMove ? lifted.filter((card) => card.isConnected) : [];
+    aside = cardsNamed(names, [...lifted, ...cards()]);
+    lifted = [...aside, ...(movesWith(picked()).length ? picked() : [])];
+    for (const card of cards()) {
+      card.classList.toggle("new", fresh.includes(card));
+      card.ariaDisabled = shown.done;
+    }
+  }
+
+  function drawPanel() {
+    const { prompt, notice, hint, earlier, recent, moves, done, began, step } = shown;
+    const lines = (log) => log.map((line) => element("div", "", line));
+    if (hint) hintStep = step;
+    if (hint || hintStep < began || hintStep > step) find(".hint").textContent = hint;
+    find(".prompt").textContent = prompt;
+    find(".earlier").replaceChildren(...lines(earlier).reverse());
+    find(".recent").replaceChildren(...lines(recent));
+    find("[data-do=hint]").ariaDisabled = !moves.length;
+    find("[data-do=cancel]").hidden = done;
+    find("[data-do=new]").hidden = !done;
+    offerMoves();
+    if (notice) tell(notice);
   }
 
   function draw() {
-    const { svg, frame, parts, prompt, news, notice, log, moves, done, step } = shown();
+    const sameMove = shown.began === model.get("_shown").began;
+    shown = model.get("_shown");
     clearTimeout(waiting);
-    waiting = null;
-    picked = [];
-    root.removeAttribute("aria-busy");
-    root.dataset.step = step;
-    root.classList.toggle("over", done);
-    find(".picture").innerHTML = svg;
-    drawFrame(find, frame, parts, "button");
-    for (const name of shown().new) {
-      const card = cards().find((each) => each.dataset.card === name && !each.matches(".new"));
-      card.classList.add("new");
-    }
-    for (const card of cards()) card.disabled = done;
-    find(".prompt").textContent = prompt;
-    find(".news").textContent = news;
-    find(".notice").textContent = notice;
-    find(".log").replaceChildren(...log.map((line) => element("div", "", line)).reverse());
-    find("[data-do=hint]").hidden = !moves.length;
-    offerMoves();
-    if (!done && !moves.length) {
-      find(".moves").appendChild(element("button", "", "Let the others move")).dataset.do = "go";
-    }
+    waiting = root.ariaBusy = null;
+    root.dataset.step = shown.step;
+    root.classList.toggle("over", shown.done);
+    find(".picture").innerHTML = shown.svg;
+    drawFrame(find, shown.frame, shown.parts, "button");
+    drawHand(sameMove);
+    drawPanel();
+    // Clicks that came before the answer count only within the move that they were meant for.
+    for (const click of earlyClicks.splice(0)) if (sameMove && isHalfMade()) press(click);
   }
 
   function kernelGone() {
     clearTimeout(waiting);
-    gone = true;
+    root.ariaBusy = null;
     root.classList.add("gone");
-    root.removeAttribute("aria-busy");
     find(".prompt").textContent = GONE;
-    find(".notice").textContent = "";
-    for (const button of root.querySelectorAll("button:not([data-do=rules])")) button.disabled = true;
+    tell("");
+    for (const button of root.querySelectorAll("button:not([data-do=rules])")) button.ariaDisabled = true;
   }
 
-  root.addEventListener("click", (event) => {
-    const button = event.target.closest("button");
-    if (!button || isDoubleClick(event)) return;
-    const { card, move, do: command } = button.dataset;
-    if (command === "rules") showRules(rules.hidden);
-    else if (waiting) return;
-    else if (command === "cancel") cancel();
-    else if (card) pick(button);
-    else send(move ? { move } : { [command]: true });
+  root.addEventListener("click", ({ target, x, y, detail, timeStamp }) => {
+    const click = { button: target.closest("button"), x, y, count: detail, time: timeStamp };
+    if (!click.button) return;
+    if (click.button.dataset.do !== "rules") press(click);
+    else if (!isDoubleClick(click)) showRules(rules.hidden);
   });
   root.addEventListener("keydown", (event) => {
     if (event.key === "Escape") {
       if (!rules.hidden) showRules(false);
-      else if (!waiting && !gone) cancel();
-    } else if (ARROWS[event.key] && !event.target.matches(".rules, .log")) {
+      else if (!waiting && isEnabled(find("[data-do=cancel]"))) cancel();
+    } else if (event.key === "Tab" && !rules.hidden) {
+      (event.target === rules ? find("[data-do=rules]") : rules).focus();
+      event.preventDefault();
+    } else if (ARROWS[event.key] && !event.target.matches(".rules, .earlier")) {
       const stops = [...root.querySelectorAll(".card, .moves button")];
       const at = stops.indexOf(event.target);
       stops.at(at < 0 ? 0 : (at + ARROWS[event.key]) % stops.length)?.focus();
       event.preventDefault();
     }
   });
-  model.on("change:_shown", () => keepingFocus(draw));
+  model.on("change:_shown", () => keepingFocus(root, draw));
   draw();
   return watchKernel(model, kernelGone);
 }

@@ -1,12 +1,6 @@
 // Steps through a packed replay, in a page of its own or in a widget.
 
-const PLAYER = `<div class="main">${STAGE}
-  <aside>
-    <div class="head title"></div>
-    <div class="told" role="status"></div>
-    <ul class="seats"></ul>
-    <div class="log" aria-label="Earlier moves"></div>
-  </aside></div>
+const PLAYER = `
   <div class="bar">
     <button data-go="first">First</button>
     <button data-go="back">Back</button>
@@ -17,6 +11,13 @@ const PLAYER = `<div class="main">${STAGE}
       <input type="range" min="0" value="0" aria-label="Step">
       <span class="count"></span>
     </label>
+  </div>
+  <div class="main">${STAGE}
+    <aside>
+      <div class="head title"></div>
+      <div class="told" role="status"></div>
+      <div class="log"><div class="earlier" tabindex="0" aria-label="Earlier moves"></div></div>
+    </aside>${SEATS}
   </div>`;
 const OPINION = `
   <div class="opinion">
@@ -35,7 +36,7 @@ function drawCurve(find, replay) {
     opinion?.seat === replay.seat ? [`${step},${-opinion.value}`] : []);
   const last = Math.max(replay.frames.length - 1, 1);
   find(".agent").textContent = replay.agent;
-  find(".legend").textContent = `Value for seat ${replay.seat}, from −1 to +1`;
+  find(".legend").textContent = `Value for ${replay.names[replay.seat]}, from −1 to +1`;
   find(".curve").setAttribute("viewBox", `0 -1.05 ${last} 2.1`);
   find(".zero").setAttribute("d", `M0 0H${last}`);
   find("polyline").setAttribute("points", points.join(" "));
@@ -51,10 +52,11 @@ function moveRow({ name, meaning, chance, taken }) {
   return row;
 }
 
-function showOpinion(find, { opinion }, step) {
+function showOpinion(find, { frames, names }, step) {
+  const { opinion } = frames[step];
   find(".now").setAttribute("d", `M${step} -2V2`);
   find(".value").textContent = opinion
-    ? `Seat ${opinion.seat} decides. Value ${opinion.value < 0 ? "" : "+"}${opinion.value.toFixed(2)}`
+    ? `${names[opinion.seat]} decides. Value ${opinion.value < 0 ? "" : "+"}${opinion.value.toFixed(2)}`
     : "No decision of this seat.";
   find(".moves").replaceChildren(...(opinion?.moves ?? []).map(moveRow));
 }
@@ -67,6 +69,7 @@ function mount(parent, replay, { onStep = () => {}, keysFrom } = {}) {
   find(".title").textContent = replay.title;
   find(".picture").innerHTML = replay.svg;
   find("input").max = last;
+  find(".count").style.width = `${`${last} / ${last}`.length}ch`;
   if (replay.agent !== null) {
     find(".told").insertAdjacentHTML("afterend", OPINION);
     drawCurve(find, replay);
@@ -78,10 +81,10 @@ function mount(parent, replay, { onStep = () => {}, keysFrom } = {}) {
     drawFrame(find, frame, replay.parts, "span");
     find(".told").textContent = frame.move || "Nobody has moved yet.";
     const earlier = replay.frames.slice(Math.max(1, step - EARLIER_MOVES), Math.max(1, step));
-    find(".log").replaceChildren(...earlier.map(({ move }) => element("div", "", move)).reverse());
+    find(".earlier").replaceChildren(...earlier.map(({ move }) => element("div", "", move)).reverse());
     find("input").value = step;
     find(".count").textContent = `${step} / ${last}`;
-    if (replay.agent !== null) showOpinion(find, frame, step);
+    if (replay.agent !== null) showOpinion(find, replay, step);
     if (step === last) pause();
   }
 
@@ -110,10 +113,9 @@ function mount(parent, replay, { onStep = () => {}, keysFrom } = {}) {
 
   root.addEventListener("click", ({ target }) => target.dataset.go && command(target.dataset.go));
   (keysFrom ?? root).addEventListener("keydown", (event) => {
-    const pressesButton = event.key === " " && event.target.dataset.go;
-    if (!KEYS[event.key] || pressesButton || event.altKey || event.metaKey) return;
-    event.preventDefault();
-    command(KEYS[event.key]);
+    if (!KEYS[event.key] || event.altKey || event.metaKey) return;
+    event.preventDefault(); // or Space would also press the button that has the focus
+    if (!(event.repeat && event.key === " ")) command(KEYS[event.key]);
   });
   find("input").addEventListener("input", ({ target }) => {
     pause();

@@ -2,8 +2,8 @@
 
 import random
 from collections import Counter
-from collections.abc import Mapping
-from typing import SupportsIndex
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple, SupportsIndex
 
 from card_envs.agents import AgentLike, choose, load_agent
 from card_envs.engine.agent_batch import blame
@@ -12,8 +12,10 @@ from card_envs.engine.decisions import Agent, AgentError, name_of
 from card_envs.engine.game import View
 from card_envs.engine.table import Table
 from card_envs.records import Record
+from card_envs.showing.half_moves import can_cancel, is_revocable, stages
 from card_envs.showing.hints import hint
-from card_envs.text.narration import move_in_words, new_in_hand
+from card_envs.showing.showdown import winning_cards
+from card_envs.text.narration import move_in_words, new_in_hand, won_with
 from card_envs.text.plain import printable
 
 
@@ -22,15 +24,16 @@ def for_players(error: Exception) -> str:
     return printable(error.safe_message if isinstance(error, AgentError) else str(error))
 
 
-def can_cancel(table: Table) -> bool:
-    """Whether the seat to move has begun a move that it may still take back."""
-    game = table.definition
-    begun = table.movers[-1:] == [table.seat] and not table.done
-    return bool(begun and game.can_cancel and game.can_cancel(table.view()))
+class Entry(NamedTuple):
+    """A line of a person's log, the steps made by then, and the cards that it brought them."""
+
+    step: int
+    line: str
+    gained: tuple[str, ...] = ()
 
 
 class PlaySession:
-    """Seats that have no agent are people's. Each of them keeps a log of what it saw."""
+    """A game among agents and people, who have the other seats. Each person keeps a log."""
 
     def __init__(
         self,
@@ -45,40 +48,45 @@ class PlaySession:
         seats = range(table.players)
         self.people = [seat for seat in seats if seat not in agents]
         self.names = [name_of(agents[seat]) if seat in agents else "human" for seat in seats]
-        self._logs: dict[int, list[tuple[int, str]]] = {seat: [] for seat in self.people}
-        self._gained = {seat: Counter[str]() for seat in self.people}
+        self._logs: dict[int, list[Entry]] = {seat: [] for seat in self.people}
+        self._last_move = dict.fromkeys(self.people, 0)  # the step at which it began
 
     def log(self, seat: int, since: int = 0) -> list[str]:
         """What a person has seen after so many steps."""
-        return [line for step, line in self._logs[seat] if step > since]
+        return [entry.line for entry in self._logs[seat] if entry.step > since]
 
-    def new_cards(self, seat: int) -> list[str]:
-        """The cards that have come into a person's hand since the last move that they chose."""
-        return list((Counter[str](self.table.view(seat)["hand"]) & self._gained[seat]).elements())
+    def recent(self, seat: int) -> list[str]:
+        """The end of that log: the last move that the person chose, and all that came after."""
+        return self.log(seat, self._last_move[seat])
+
+    def new_cards(self, seat: int, hand: Iterable[str]) -> list[str]:
+        """The cards of a hand that came to a person with or after their last move."""
+        recent = (entry for entry in self._logs[seat] if entry.step > self._last_move[seat])
+        gained = Counter(card for entry in recent for card in entry.gained)
+        return list((Counter(hand) & gained).elements())
 
     def play(self, action: int) -> None:
-        """Make a person's move. `IllegalMove` changes nothing."""
-        seat = self.table.seat
-        earlier = self._gained[seat].copy() if seat in self.people else None
+        """Make a person's decision. `IllegalMove` changes nothing."""
+        seat, began = self.table.seat, stages(self.table)[0].steps
         self._apply(action)
-        if earlier and not can_cancel(self.table):
-            self._gained[seat] -= earlier
+        if not can_cancel(self.table):
+            self._last_move[seat] = began
 
     def _apply(self, action: int) -> None:
-        before = [self.table.view(seat) for seat in self.people]
+        before = self.table.copy()
         self.table.play(action)
-        for view in before:
-            self._witness(action, view, self.table.view(view["observer"]))
+        shown = winning_cards(self.table, before.states)
+        for seat in self.people:
+            self._witness(action, before.view(seat), self.table.view(seat), shown)
 
-    def _witness(self, action: int, before: View, after: View) -> None:
-        game, seat = self.table.definition, after["observer"]
-        log, step = self._logs[seat], after["steps"]
+    def _witness(self, action: int, before: View, after: View, shown: dict[int, list[str]]) -> None:
+        game, log, step = self.table.definition, self._logs[after["observer"]], after["steps"]
         if not (game.mid_move and game.mid_move(after)):
             name = game.action_as_seen(action, before)
-            log.append((step, move_in_words(game, name, before, after)))
-        if gained := Counter[str](after["hand"]) - Counter[str](before["hand"]):
-            log.append((step, new_in_hand(game, gained.elements())))
-            self._gained[seat] += gained
+            log.append(Entry(step, move_in_words(game, name, before, after)))
+        log += [Entry(step, won_with(game, after, seat, cards)) for seat, cards in shown.items()]
+        if gained := tuple((Counter(after["hand"]) - Counter(before["hand"])).elements()):
+            log.append(Entry(step, new_in_hand(game, gained), gained))
 
     def cancel(self) -> None:
         """Go back to before the move that is half made."""
@@ -87,7 +95,16 @@ class PlaySession:
         while can_cancel(self.table):
             self.table.take_back()
         for log in self._logs.values():
-            log[:] = [entry for entry in log if entry[0] <= self.table.steps]
+            log[:] = [entry for entry in log if entry.step <= self.table.steps]
+
+    def put_back(self, step: int) -> None:
+        """Take one step out of the half-made move, and keep as much of the rest as can stand."""
+        so_far = stages(self.table)[1:]
+        kept = [table.actions_played[-1] for table in so_far if table.steps != step + 1]
+        self.cancel()
+        for action in kept:
+            if is_revocable(self.table, action):
+                self._apply(action)
 
     def let_agents_play(self) -> None:
         """Go on until a person decides, or the game is over."""
@@ -111,6 +128,7 @@ class PlaySession:
         return random.Random(f"{self._seed} {self.table.steps}").getrandbits(62)
 
     def hint(self) -> str:
+        """The adviser's advice to the seat to move."""
         self._adviser = adviser = load_agent(self._adviser, self.table.definition.id)
         return hint(adviser, self.table, self._decision_seed())
 
@@ -121,4 +139,5 @@ class PlaySession:
         return PlaySession(table, self._agents, self._adviser, seed, self._skip_forced)
 
     def record(self) -> Record:
+        """The game so far, with the names of its players."""
         return Record.of(self.table, agents=self.names)

@@ -2,7 +2,8 @@
 // escaped where they are made, are set as markup; all other text is set as text.
 
 const STAGE = `<div class="stage"><div class="picture"></div><div class="hand"></div></div>`;
-const LEGIBLE_WIDTH = 620; // below it, the picture is cut down to its middle
+const SEATS = `<ul class="seats"></ul>`;
+const LEGIBLE_WIDTH = 600; // below it, the picture is cut down to its middle
 
 function element(tag, className, words = "") {
   return Object.assign(document.createElement(tag), { className, textContent: words });
@@ -13,7 +14,8 @@ function mountTable(parent, className, markup) {
   const find = (selector) => root.querySelector(selector);
   root.innerHTML = markup;
   root.tabIndex = 0;
-  root.dataset.lmSuppressShortcuts = "true"; // or JupyterLab takes the keys
+  // JupyterLab takes the keys unless the very element that has the focus is marked.
+  root.addEventListener("focusin", ({ target }) => (target.dataset.lmSuppressShortcuts = "true"));
   new ResizeObserver(([{ contentRect }]) => requestAnimationFrame(() =>
     root.classList.toggle("compact", contentRect.width < LEGIBLE_WIDTH))).observe(find(".stage"));
   return { root, find };
@@ -41,6 +43,10 @@ function seatElement({ name, note, status, flags, cards }) {
 function drawFrame(find, frame, parts, cardTag) {
   find(".frame").innerHTML = frame.stamps.map((number) => parts[number]).join("");
   find(".picture svg").setAttribute("aria-label", frame.words);
-  find(".hand").replaceChildren(...frame.hand.map((number) => cardElement(parts[number], cardTag)));
+  const hand = frame.hand.map((number) => parts[number]);
+  if (find(".hand").drawn !== JSON.stringify(hand)) { // else its cards keep their focus and state
+    find(".hand").drawn = JSON.stringify(hand);
+    find(".hand").replaceChildren(...hand.map((card) => cardElement(card, cardTag)));
+  }
   find(".seats").replaceChildren(...frame.seats.map((number) => seatElement(parts[number])));
 }

@@ -11,8 +11,9 @@ from rich.text import Text
 from card_envs.agents import AgentError
 from card_envs.records import write_records
 from card_envs.showing.board import Board
+from card_envs.showing.half_moves import can_cancel
 from card_envs.showing.parsing import read_moves
-from card_envs.showing.session import PlaySession, can_cancel, for_players
+from card_envs.showing.session import PlaySession, for_players
 from card_envs.system.files import claim_file, side_file, user_path
 from card_envs.system.signals import defer_signals
 from card_envs.text.narration import ending, question, seat_names, verdict
@@ -45,7 +46,7 @@ def claim_save_path(path: Path, ours: Path | None = None) -> Iterator[None]:
 
 
 class Terminal:
-    """Runs a session until the game ends or its players leave, and keeps it in `file`."""
+    """A session in a terminal, kept in `file` until the game ends or its players leave."""
 
     def __init__(self, session: PlaySession, console: Console, file: Path | None = None) -> None:
         self._session, self._table, self._console = session, session.table, console
@@ -56,6 +57,7 @@ class Terminal:
         self._at_keyboard = self._seat if len(session.people) == 1 else None
 
     def run(self) -> None:
+        """Greet the players and play. However the game stops, it is saved."""
         self._say(f"{self._game.title}. {self._game.summary}", "bold")
         self._say("Type help for the rules, hint for advice, or quit to leave.", "dim")
         if self._game.typing_tip:
@@ -118,7 +120,8 @@ class Terminal:
         self._told[self._seat] = self._table.steps
         view = self._table.view(self._seat)
         board = Board(self._game, view, self._console.options.ascii_only)
-        self._console.print(board.table(self._session.names, self._session.new_cards(self._seat)))
+        new = self._session.new_cards(self._seat, view["hand"])
+        self._console.print(board.table(self._session.names, new))
         if not self._table.done:
             self._say(question(self._game, view), "bold")
             self._console.print(board.menu(self._table.legal_actions()))

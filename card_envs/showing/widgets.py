@@ -7,7 +7,7 @@ import traitlets
 from anywidget import AnyWidget
 
 from card_envs.agents import AgentError, AgentLike, load_agent
-from card_envs.engine.checks import IllegalMove, whole_number
+from card_envs.engine.checks import whole_number
 from card_envs.engine.decisions import name_of
 from card_envs.engine.table import Table, one_table
 from card_envs.records import Record
@@ -15,7 +15,6 @@ from card_envs.showing.packing import asset
 from card_envs.showing.panel import panel, rules_as_html
 from card_envs.showing.replay import MOST_IN_A_PAGE, Replay
 from card_envs.showing.session import PlaySession, for_players
-from card_envs.text.narration import cards_used, why_not
 
 
 class PlayWidget(AnyWidget):
@@ -24,7 +23,7 @@ class PlayWidget(AnyWidget):
     `adviser` gives the hints, and `seed` decides the opponents' choices and the later deals.
     """
 
-    _esm, _css = asset("table.js", "play.js"), asset("table.css")
+    _esm, _css = asset("table.js", "controls.js", "play.js"), asset("table.css")
     _shown = traitlets.Dict().tag(sync=True)
     _rules = traitlets.Unicode().tag(sync=True)
 
@@ -63,48 +62,36 @@ class PlayWidget(AnyWidget):
         return self._session.record()
 
     def _clicked(self, widget: object, message: dict[str, Any], buffers: object) -> None:
-        notice = "That failed. Jupyter's log console has the error."
+        answer = {"notice": "That failed. Jupyter's log console has the error."}
         try:
-            notice = self._obey(message)
+            answer = {"hint": self._obey(message)}
         except (ValueError, AgentError) as error:
-            notice = for_players(error)
+            answer = {"notice": for_players(error)}
         finally:  # the browser takes no other click until it has an answer
-            self._shown = self._picture(notice)
+            self._shown = self._picture(**answer)
 
     def _obey(self, message: dict[str, Any]) -> str:
-        """Carry a click out, unless the table has moved on. Returns what to tell the person."""
-        if message.get("step") == self.table.steps:
-            if self.table.done:
-                self._session = self._session.next_game() if "new" in message else self._session
-            elif self.table.seat == self._seat:
-                return self._decide(message)
+        """Carry a click out, unless the table has moved on. Returns a hint if it asks for one."""
+        session, current = self._session, message.get("step") == self.table.steps
+        if current and self.table.done and "new" in message:
+            self._session = session.next_game()
+        elif current and not self.table.done and self.table.seat == self._seat:
+            match message:
+                case {"hint": _}:
+                    return session.hint()
+                case {"cancel": _}:
+                    session.cancel()
+                case {"put_back": step}:
+                    session.put_back(step)
+                case {"move": name}:
+                    session.play(self.table.definition.action_number(name))
         self._session.let_agents_play()
         return ""
 
-    def _decide(self, message: dict[str, Any]) -> str:
-        if "hint" in message:
-            return self._session.hint()
-        if "card" in message:
-            return self._try_card(message["card"])
-        if "cancel" in message:
-            self._session.cancel()
-        elif "move" in message:
-            self.play(message["move"])
-        return ""
-
-    def _try_card(self, card: str) -> str:
-        """A card that fits nowhere is tried all the same: some rules take it, and punish it."""
-        move = next((name for name in self.table.action_names if cards_used(name, [card])), "")
-        try:
-            self.play(move)
-        except IllegalMove:
-            rule = move and why_not(self.table.definition, move, self.table.view(self._seat))
-            return rule or "That card can't be played now."
-        return ""
-
-    def _picture(self, notice: str = "") -> dict[str, Any]:
+    def _picture(self, notice: str = "", hint: str = "") -> dict[str, Any]:
         # Numbered, since a trait that is set to an equal value is not sent.
-        return panel(self._session, self._seat) | {"notice": notice, "update": next(self._updates)}
+        answer = {"notice": notice, "hint": hint, "update": next(self._updates)}
+        return panel(self._session, self._seat) | answer
 
     def __repr__(self) -> str:
         return (
@@ -130,7 +117,7 @@ class ReplayWidget(AnyWidget):
         seat: SupportsIndex | None = None,
         reveal: bool = False,
     ) -> None:
-        replay = Replay(record, seat, reveal, MOST_IN_A_PAGE)
+        self.replay = replay = Replay(record, seat, reveal, MOST_IN_A_PAGE)
         judge = None if agent is None else load_agent(agent, replay.game.id)
         if judge is not None and not hasattr(judge, "assess"):
             raise ValueError(
@@ -140,9 +127,8 @@ class ReplayWidget(AnyWidget):
 
     @traitlets.validate("step")
     def _within_the_game(self, proposal: Any) -> int:
-        return whole_number("step", proposal["value"], 0, len(self._replay["frames"]) - 1)
+        return whole_number("step", proposal["value"], 0, len(self.replay.record.actions))
 
     def __repr__(self) -> str:
-        return (
-            f"<ReplayWidget: {len(self._replay['frames']) - 1} decisions; run this cell to watch>"
-        )
+        decisions = len(self.replay.record.actions)
+        return f"<ReplayWidget: {decisions} decisions; run the notebook to watch>"

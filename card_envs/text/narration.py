@@ -9,6 +9,7 @@ from card_envs.text.words import View, Words
 
 
 def seat_names(game: Words, view: View) -> list[str]:
+    """What each seat is called."""
     if game.seat_names:
         return [printable(name) for name in game.seat_names(view["rules"])]
     return [f"Seat {seat}" for seat in range(len(view["hand_sizes"]))]
@@ -29,7 +30,7 @@ def ending(game: Words, view: View) -> str:
 
 
 def verdict(game: Words, view: View) -> str:
-    """The same, told to the person whose view it is."""
+    """How the game ended, told to the person whose view it is."""
     if view["observer"] not in view["winners"]:
         return ending(game, view)
     others = [seat_names(game, view)[seat] for seat in view["winners"] if seat != view["observer"]]
@@ -37,19 +38,29 @@ def verdict(game: Words, view: View) -> str:
 
 
 def question(game: Words, view: View) -> str:
+    """What the seat to move is deciding."""
     return printable(game.question(view)) if game.question else "Choose a move."
 
 
 def why_not(game: Words, action: str, view: View) -> str:
+    """The rule that forbids an action, or "" if the game gives none."""
     return printable(game.why_not(action, view)) if game.why_not else ""
 
 
 def card_name(game: Words, card: str) -> str:
+    """A card in words."""
     return printable(game.name_card(card) if game.name_card else card)
 
 
 def new_in_hand(game: Words, cards: Iterable[str]) -> str:
+    """A sentence that names the cards that a person has gained."""
     return f"New in your hand: {', '.join(card_name(game, card) for card in cards)}."
+
+
+def won_with(game: Words, view: View, seat: int, cards: Iterable[str]) -> str:
+    """A sentence that names a seat's winning cards."""
+    named = ", ".join(card_name(game, card) for card in cards)
+    return f"{seat_names(game, view)[seat]} won with {named}."
 
 
 def by_lot(cards: Iterable[str]) -> str:
@@ -59,6 +70,7 @@ def by_lot(cards: Iterable[str]) -> str:
 
 
 def meaning(game: Words, action: str, view: View) -> str:
+    """What a legal action would do, or "" if its name says it all."""
     return printable(game.explain(action, view)) if game.explain else ""
 
 

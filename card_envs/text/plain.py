@@ -20,10 +20,12 @@ def not_a_formula(name: str) -> str:
 
 
 def spaced(items: Iterable[object], empty: str = "none") -> str:
+    """Items with spaces between them, or `empty` for none."""
     return " ".join(str(item) for item in items) or empty
 
 
 def counted(count: int, thing: str) -> str:
+    """A count and its noun, such as "2 cards"."""
     return f"{count} {thing}{'' if count == 1 else 's'}"
 
 

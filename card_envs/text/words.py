@@ -1,7 +1,7 @@
 """The words that a game may supply."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +33,10 @@ class Words:
     """A legal action reworded to name the cards that it spends, where its name does not."""
     mid_move: Callable[[View], bool] | None = None
     """Whether a move of several actions is half made. A log waits until it is whole."""
+    winning_cards: Callable[[View, View, list[list[str]]], dict[int, list[str]]] | None = None
+    """What each winner shows, from the views before and after the winning action and all hands."""
+    single_round: Mapping[str, int] = field(default_factory=dict)
+    """The options under which a match ends with its round, so that each round has winning cards."""
     shorthand: Callable[[str, View], list[str]] | None = None
     """The actions that a typed phrase stands for, or none."""
     typing_tip: str = ""

@@ -97,6 +97,9 @@ def test_truckin_shows_names_routes_and_handles():
     words = {*words_in(table.svg())}
     assert {"Windy City", "Chicago", "Night Owl", "2 cards · 3 of 5 routes"} <= words
     assert "police lights" not in words
+    table = table_at("truckin", hands=["R1 C2 H3", "S2a"], phase="truckin")
+    table.play("meld R1 C2 H3")
+    assert "Night Owl's meld" in words_in(table.svg())
 
 
 def test_trading_poker_shows_a_talk_and_who_is_one_away():

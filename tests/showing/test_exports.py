@@ -84,22 +84,21 @@ def test_the_play_widget_holds_no_other_hand_and_ignores_a_stale_click():
     states = []
     for table in twins():
         widget = PlayWidget(table, lambda _: "play 9H", adviser=Even())
-        for message in ({"card": "6S"}, {"hint": True}, {"move": "play 5H"}, {"move": "draw"}):
+        for message in ({"hint": True}, {"move": "play 5H"}, {"move": "draw"}):
             widget._clicked(widget, message | {"step": 0}, [])
             states.append(widget.get_state()["_shown"])
         assert widget.record().actions == ("play 5H", "play 9H")
-    assert states[:4] == states[4:]
-    assert [state["notice"] for state in states[:2]] == [
-        "The card must be a heart or any 7.",
-        "Even suggests: play 5H (100%)",
-    ]
+    assert states[:3] == states[3:]
+    assert states[0]["forbidden"]["the 6 of spades"] == "The card must be a heart or any 7."
+    assert states[0]["hint"] == "Even suggests: play 5H (100%)"
 
 
 def test_a_smokey_card_is_clicked_to_bust():
     table = table_at("truckin", hands=["R1 C2 H3", "S2a S5a"], phase="truckin")
     table.play("meld R1 C2 H3")
     moves = PlayWidget(table, "random", seat=1)._shown["moves"]
-    assert {move["name"]: move["cards"] for move in moves} == {"bust city": ["S2a"], "pass": []}
+    cards = {move["name"]: move["cards"] for move in moves}
+    assert cards == {"bust city": ["Blue Light Special (S2)"], "pass": []}
 
 
 def test_a_failing_opponent_is_reported_without_the_position():

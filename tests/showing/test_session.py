@@ -7,11 +7,13 @@ import pytest
 
 from card_envs import GAMES, IllegalMove, Table
 from card_envs.agents import choose, load_agent
+from card_envs.drawing import svg
 from card_envs.showing import PlayWidget
 from card_envs.showing.hints import hint
 from card_envs.showing.panel import panel
+from card_envs.showing.replay import Replay
 from card_envs.showing.session import PlaySession
-from tests.showing.helpers import look_alike, moments
+from tests.showing.helpers import look_alike, moments, words_in
 from tests.text.test_guidance import FLOW, JACK, OFFER, POKER, TRUCK, reached
 
 
@@ -22,6 +24,10 @@ def among_people(table):
 def play(session, moves):
     for move in filter(None, moves.split(", ")):
         session.play(session.table.definition.action_number(move))
+
+
+def new_cards(session, seat):
+    return session.new_cards(seat, session.table.view(seat)["hand"])
 
 
 def click(widget, **message):
@@ -87,17 +93,74 @@ def test_the_last_card_of_a_move_that_can_be_cancelled_needs_confirming():
     assert click(widget, cancel=True)["step"] == 0
 
 
+def test_a_card_is_put_back_and_the_rest_of_the_move_stands():
+    widget = PlayWidget(reached(POKER, ""), "random")
+    for name in ("pile", "give 2H", "give KS", "give 5C"):
+        shown = click(widget, move=name)
+    assert (len(shown["frame"]["hand"]), shown["aside"][1]["card"]) == (6, "the king of spades")
+    click(widget, put_back=shown["aside"][1]["step"])
+    assert (
+        widget.record().actions
+        == among_people(reached(POKER, "pile, give 2H, give 5C")).record().actions
+    )
+
+
+def test_the_log_sets_apart_my_last_move_and_all_since():
+    session = among_people(reached(TRUCK, ""))
+    play(session, "discard R1, discard R2, discard R3, pass, pass")
+    assert session.log(0)[0] == "Night Owl swapped R1, R2 and R3 at the Truck Stop."
+    assert session.recent(0) == ["Night Owl made no meld.", "Big Sky drove past the Truck Stop."]
+
+
+ONE_AWAY = POKER | {"hands": ["AH 2H 3H 4H 9C KS", "5H 7S 9S JD KD", *POKER["hands"][2:]]}
+TRADE = "ask +1, offer C, want H, propose, accept, give 9C, give 5H"
+FLUSH = ", ".join(f"the {rank} of hearts" for rank in ("ace", 2, 3, 4, 5))
+
+
+@pytest.mark.parametrize(
+    ("position", "moves", "winner", "cards"),
+    [
+        (ONE_AWAY, TRADE, "Seat 0", FLUSH),
+        (ONE_AWAY | {"rules": {"target_points": 3}}, TRADE, "Seat 0", FLUSH),
+        (
+            {"game": "truckin", "hands": ["R1a C2a H3b", "S5"], "routes": [4, 0]},
+            "pass, meld R1 C2 H3, pass",
+            "Night Owl",
+            "Tanker (R1), Shakey City (C2), 10-4 Good Buddy (H3)",
+        ),
+    ],
+)
+def test_everyone_is_shown_the_winning_cards(position, moves, winner, cards):
+    session = among_people(reached(position, ""))
+    play(session, moves)
+    assert f"{winner} won with {cards}." in session.recent(1)
+    assert f">{winner} won with<" in panel(session, 1)["svg"]
+    scenes = Replay(session.record(), 1, False, 100).scenes()
+    *earlier, last = (f"{winner} won with" in words_in(svg.paint(scene)) for scene in scenes)
+    assert (any(earlier), last) == (False, True)
+
+
+def test_a_hint_gives_a_whole_move_and_leaves_the_table_alone():
+    class First:
+        def act(self, decisions):
+            return decisions.masks.argmax(axis=1)
+
+    table = reached(TRUCK, "")
+    assert hint(First(), table, 0).splitlines()[1] == "After discard R1: discard R2, discard R3"
+    assert table.steps == 0
+
+
 def test_a_trade_names_the_new_cards_to_each_side_alone():
     session = among_people(reached(POKER, ""))
     play(session, f"{OFFER}, accept, give 9H, give 7S")
-    assert [session.new_cards(seat) for seat in range(4)] == [["7S"], ["9H"], [], []]
+    assert [new_cards(session, seat) for seat in range(4)] == [["7S"], ["9H"], [], []]
     assert session.log(0)[-1] == "New in your hand: the 7 of spades."
     assert not any("7" in line or "9" in line for line in session.log(2))
     play(session, "pile")
-    assert session.new_cards(1) == ["9H"]
+    assert new_cards(session, 1) == ["9H"]
     session.cancel()
     play(session, "pass")
-    assert [session.new_cards(seat) for seat in range(2)] == [["7S"], []]
+    assert [new_cards(session, seat) for seat in range(2)] == [["7S"], []]
 
 
 @pytest.mark.parametrize("game", GAMES)

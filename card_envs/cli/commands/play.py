@@ -26,6 +26,7 @@ from card_envs.system.files import claim_file, user_path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command's arguments."""
     parser.add_argument("game", help="one of those that `card-envs games` lists")
     parser.add_argument("--players", type=count, help="seats at the table (default: 4)")
     add_rule_argument(parser)
@@ -51,6 +52,7 @@ def _seats(text: str) -> list[int]:
 
 
 def run(args: argparse.Namespace) -> None:
+    """Play a game in the terminal."""
     with ExitStack() as claims:
         _play(args, claims)
 

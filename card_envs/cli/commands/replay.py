@@ -17,6 +17,7 @@ _log = logging.getLogger("card_envs.replay")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command's arguments."""
     parser.add_argument("file", type=user_path, help="records, as `evaluate --record` writes them")
     parser.add_argument(
         "--game", type=count, metavar="N", help="show or export the Nth game, counting from 1"
@@ -29,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    """Check a file of records, and show or export one of its games."""
     exports = [path for path in (args.gif, args.html) if path]
     if any(path.exists() and path.samefile(args.file) for path in exports):
         raise ValueError(f"That would overwrite {args.file}. Export to another file.")

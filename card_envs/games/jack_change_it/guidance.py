@@ -5,6 +5,7 @@ from card_envs.text.cards import card_in_words, rank_word, suit_word
 
 
 def question(view: View) -> str:
+    """What the seat to move is deciding."""
     if view["calling"]:
         return "Call the suit that your jack puts in force."
     if view["penalty"]:
@@ -14,10 +15,12 @@ def question(view: View) -> str:
 
 
 def can_cancel(view: View) -> bool:
+    """Whether a jack still awaits its call."""
     return bool(view["calling"])
 
 
 def why_not(action: str, view: View) -> str:
+    """The rule that forbids an action."""
     verb, _, named = action.partition(" ")
     if view["calling"]:
         if verb == "call":

@@ -15,6 +15,7 @@ _TOP, _CAPTIONS = 26, 170
 
 
 def furnish(view: View, position: dict[str, Any] | None) -> Furniture:
+    """The middle of the table, and the seats' plates."""
     discards, suit = view["discards"], "" if view["calling"] else view["suit"]
     called = bool(suit) and suit != discards[-1][-1]
     in_force = f"{suit_word(suit).title()}{' called' * called}" if suit else "Suit to call"

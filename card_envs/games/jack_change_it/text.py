@@ -7,6 +7,7 @@ from card_envs.text.plain import counted, spaced
 
 
 def describe(view: View) -> list[str]:
+    """The table as lines of text."""
     suit = "to be called" if view["calling"] else suit_word(view["suit"])
     lines = [
         f"Top discard: {view['discards'][-1]}. Suit in force: {suit}.",
@@ -19,6 +20,7 @@ def describe(view: View) -> list[str]:
 
 
 def recall(view: View) -> list[str]:
+    """What past play has told the seat, as lines of text."""
     lines = [f"Discards, from the bottom up: {spaced(view['discards'])}."]
     if view["calling"]:
         lines.append(f"Until the call, the suit is {suit_word(view['suit'])}.")
@@ -36,6 +38,7 @@ def recall(view: View) -> list[str]:
 
 
 def narrate(action: str, before: View, after: View) -> str:
+    """What the mover did, as the rest of a sentence that begins with its name."""
     verb, _, card = action.partition(" ")
     if verb == "call":
         return f"called {suit_word(card)}"
@@ -58,6 +61,7 @@ def narrate(action: str, before: View, after: View) -> str:
 
 
 def explain(action: str, view: View) -> str:
+    """What a legal action would do."""
     verb, _, card = action.partition(" ")
     if verb == "call":
         return f"make {suit_word(card)} the suit in force"
@@ -73,6 +77,6 @@ def explain(action: str, view: View) -> str:
 
 
 def shorthand(typed: str, view: View) -> list[str]:
-    """`hearts` and `call hearts` are `call H`."""
+    """The actions for a typed phrase: `hearts` and `call hearts` are `call H`."""
     suit = suit_named(typed.removeprefix("call "))
     return [f"call {suit}"] if suit else []

@@ -21,6 +21,7 @@ _PHASES = {
 
 
 def question(view: View) -> str:
+    """What the seat to move is deciding."""
     if view["phase"] == "choose":
         return "Choose this turn's dealing. You need five cards in a row of one suit."
     if view["phase"] == "pile":
@@ -29,18 +30,18 @@ def question(view: View) -> str:
         return f"Give two or more cards to the pile, then choose done. You draw {back}."
     if view["phase"] == "give":
         return f"Choose the cards to give, in secret: {suits_in_words(_owed(view))}."
-    terms = bargain(view, view["seat"])[1]
     if view["phase"] == "answer":
-        return f"Answer the offer: will you give {terms}?"
-    so_far = f" So far you give {terms}." if any(view["terms"]) else ""
-    return f"Name the suits that you want and offer, a card at a time, then propose.{so_far}"
+        return f"Answer the offer: will you give {bargain(view, view['seat'])[1]}?"
+    return "Name the suits that you want and offer, a card at a time, then propose."
 
 
 def can_cancel(view: View) -> bool:
+    """Whether the mover is still naming terms or choosing cards."""
     return view["phase"] in ("terms", "pile") or bool(view["aside"])
 
 
 def why_not(action: str, view: View) -> str:
+    """The rule that forbids an action."""
     verb, _, named = action.partition(" ")
     verbs, rule = _PHASES[view["phase"]]
     if verb not in verbs.split():

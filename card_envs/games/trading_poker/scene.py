@@ -17,6 +17,7 @@ _CENTRE = _PANEL_WIDTH / 2
 
 
 def furnish(view: View, position: dict[str, Any] | None) -> Furniture:
+    """The middle of the table, and the seats' plates."""
     aside = position["aside"] if position else _aside_as_seen(view)
     if view["partner"] is not None:
         dealing = _talk(view, aside)

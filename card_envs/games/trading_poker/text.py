@@ -2,7 +2,7 @@
 
 import re
 
-from card_envs.core.cards import SUITS
+from card_envs.core.cards import RANKS, SUITS
 from card_envs.engine.game import View
 from card_envs.text.cards import card_in_words, suit_named, suit_word
 from card_envs.text.plain import counted, spaced
@@ -19,17 +19,19 @@ _AMOUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5}
 
 
 def suits_in_words(suits: list[str]) -> str:
-    """`["H", "H", "S"]` is "2 hearts and 1 spade"."""
+    """Suits counted in words: `["H", "H", "S"]` is "2 hearts and 1 spade"."""
     parts = [counted(suits.count(suit), suit_word(suit)[:-1]) for suit in SUITS if suit in suits]
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]])) or "nothing"
 
 
 def stage(view: View) -> str:
+    """How far a talk has got, such as "Terms proposed"."""
     kind = "Counter-offer" if view["countered"] else "Terms"
     return f"{kind} {_STAGES[view['phase']]}"
 
 
 def describe(view: View) -> list[str]:
+    """The table as lines of text."""
     lines = [
         f"Pile: {view['pile_size']}. Seats one away: {spaced(view['one_away'])}. "
         f"Seats that have washed: {spaced(view['washed'])}.",
@@ -49,6 +51,7 @@ def describe(view: View) -> list[str]:
 
 
 def recall(view: View) -> list[str]:
+    """What past play has told the seat, as lines of text."""
     lines = [f"Seat {view['opener']} opened this round."]
     if view["partner"] is not None:
         sizes = view["aside_sizes"]
@@ -83,10 +86,24 @@ def bargain(view: View, seat: int) -> tuple[int, str]:
 
 
 def mid_move(view: View) -> bool:
+    """Whether terms are being named, or cards chosen."""
     return view["phase"] in ("terms", "pile") or any(view["aside_sizes"])
 
 
+def winning_cards(before: View, after: View, hands: list[list[str]]) -> dict[int, list[str]]:
+    """The highest straight flush of each seat that scored."""
+    ranks = [*RANKS, RANKS[0]]  # the ace counts high as well as low
+    runs = [ranks[low : low + 5] for low in reversed(range(10))]
+    flushes = [[rank + suit for rank in run] for run in runs for suit in SUITS]
+    return {
+        seat: next(flush for flush in flushes if set(flush) <= set(hand))
+        for seat, hand in enumerate(hands)
+        if after["points"][seat] > before["points"][seat]
+    }
+
+
 def narrate(action: str, before: View, after: View) -> str:
+    """What the mover did, as the rest of a sentence that begins with its name."""
     deed = _deed(action, before, after)
     for seat, (old, new) in enumerate(zip(before["points"], after["points"], strict=True)):
         if new > old:
@@ -118,6 +135,7 @@ def _deed(action: str, before: View, after: View) -> str:
 
 
 def explain(action: str, view: View) -> str:
+    """What a legal action would do."""
     verb, _, what = action.partition(" ")
     if verb == "ask":
         return f"open a talk with seat {(view['seat'] + int(what)) % view['rules']['players']}"
@@ -134,7 +152,7 @@ def explain(action: str, view: View) -> str:
 
 
 def shorthand(typed: str, view: View) -> list[str]:
-    """`ask seat 2`, `want 2 spades`, and whole offers: `2 hearts and a club for 1 spade`."""
+    """The actions for a phrase such as `ask seat 2`, `want 2 spades` or `2 hearts for a club`."""
     if match := re.fullmatch(r"(?:ask|talk to|talk with) (?:seat )?([0-9])", typed):
         seat, players = int(match[1]), view["rules"]["players"]
         if seat >= players or seat == view["seat"]:

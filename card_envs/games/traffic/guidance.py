@@ -8,6 +8,7 @@ from card_envs.text.cards import rank_word
 
 
 def question(view: View) -> str:
+    """What the seat to move is deciding."""
     if view["asking_flex"]:
         return "You took the last card of the stock. Reveal a flex card for everyone, or decline."
     if view["played"]:
@@ -18,6 +19,7 @@ def question(view: View) -> str:
 
 
 def why_not(action: str, view: View) -> str:
+    """The rule that forbids an action."""
     verb, _, named = action.partition(" ")
     if verb in ("reveal", "decline"):
         return _why_no_flex(view)
@@ -27,7 +29,10 @@ def why_not(action: str, view: View) -> str:
         if named in _fitting(view):
             return f"You hold no {rank_word(named)}."
         top = f"{rank_word(view['flow'][-1][:-1])}, going {view['direction']}"
-        return f"The flow is at {top}, so it takes only {_wanted(view)}."
+        cost = (
+            " A mis-play ends your turn, and you miss the next." * view["rules"]["misplay_penalty"]
+        )
+        return f"The flow is at {top}, so it takes only {_wanted(view)}.{cost}"
     if view["played"]:
         return "Once you have played a card, you may only play on or pass."
     if verb == "flip":

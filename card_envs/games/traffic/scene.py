@@ -18,6 +18,7 @@ _EFFECTS = {"jack": "pairs and more", "queen": "runs", "king": "same rank", "jok
 
 
 def furnish(view: View, position: dict[str, Any] | None) -> Furniture:
+    """The middle of the table, and the seats' plates."""
     flow, seen = view["flow"], view["direction_pile"]
     middle = [
         *stack(back(FRENCH.back), view["stock_size"], 26, _TOP),

@@ -10,6 +10,7 @@ FLEX_MEANINGS = {"jack": "Sets", "queen": "Sequences", "king": "Sameness", "joke
 
 
 def describe(view: View) -> list[str]:
+    """The table as lines of text."""
     flex = ", ".join(f"{name} ({FLEX_MEANINGS[name]})" for name in view["flex"])
     lines = [
         f"Flow: {view['flow'][-1]}, going {view['direction']}. Stock: {view['stock_size']}.",
@@ -25,6 +26,7 @@ def describe(view: View) -> list[str]:
 
 
 def recall(view: View) -> list[str]:
+    """What past play has told the seat, as lines of text."""
     lines = [f"The flow, from the bottom up: {spaced(view['flow'])}."]
     for seat, counts in enumerate(view["ruled_out"]):
         missed = [f"{rank} ({4 - n})" for rank, n in zip(RANKS, counts, strict=True) if n]
@@ -34,6 +36,7 @@ def recall(view: View) -> list[str]:
 
 
 def narrate(action: str, before: View, after: View) -> str:
+    """What the mover did, as the rest of a sentence that begins with its name."""
     mover, top = before["seat"], card_in_words(after["flow"][-1])
     if action.startswith("play"):
         if after["hand_sizes"][mover] == before["hand_sizes"][mover]:
@@ -53,6 +56,7 @@ def narrate(action: str, before: View, after: View) -> str:
 
 
 def explain(action: str, view: View) -> str:
+    """What a legal action would do."""
     if action.startswith("play"):
         return by_lot(cards_used(action, view["hand"]))
     return {

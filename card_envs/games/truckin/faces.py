@@ -70,11 +70,13 @@ def _badge(number: int, colour: str) -> list[Shape]:
 
 
 def index(card: str) -> Index:
+    """What a card's corner shows."""
     return Index(card[:2], _COLOURS[card[0]])
 
 
 @cached
 def face(card: str) -> Sprite:
+    """A card's face."""
     suit, colour = SUITS.index(card[0]), _COLOURS[card[0]]
     name, meaning = CARD_NAMES[card]
     lines = wrapped(name, 14, WIDTH)

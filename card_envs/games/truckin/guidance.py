@@ -9,6 +9,7 @@ _MELD = "a Rig, a City and a Haulin card whose numbers are alike, in a row, 1-3-
 
 
 def question(view: View) -> str:
+    """What the seat to move is deciding."""
     if view["swapped"]:
         more = counted(SWAP - view["swapped"], f"more {_suit(view['discards'][-1])} card")
         return f"Truck Stop: discard {more}, and then you draw three."
@@ -21,11 +22,8 @@ def question(view: View) -> str:
     }[view["phase"]]
 
 
-def can_cancel(view: View) -> bool:
-    return bool(view["swapped"])
-
-
 def why_not(action: str, view: View) -> str:
+    """The rule that forbids an action."""
     verb, *named = action.split()
     phase, held = view["phase"], [card[:2] for card in view["hand"]]
     if phase == "smokey_sez":

@@ -10,11 +10,13 @@ from card_envs.drawing.shapes import Placed, centred, zoomed
 from card_envs.engine.game import View
 from card_envs.games.truckin.faces import DECK, WIDTH, face
 from card_envs.games.truckin.rules import PHASES
+from card_envs.text.plain import printable
 
 _ZOOM, _TOP, _CAPTIONS = 0.88, 26, 155
 
 
 def furnish(view: View, position: dict[str, Any] | None) -> Furniture:
+    """The middle of the table, and the seats' plates."""
     hidden, goal = zoomed(back(DECK.back, WIDTH), _ZOOM), view["rules"]["routes"]
 
     def lying(cards: list[str], x: float) -> Placed:
@@ -29,8 +31,8 @@ def furnish(view: View, position: dict[str, Any] | None) -> Furniture:
     for at, suit in enumerate(("Rig", "City", "Haulin")):
         middle.append(heading(suit, 261 + 97 * at, _TOP + 56))
         middle.append(lying(view["meld"][at : at + 1], 214 + 97 * at))
-    melder = f"Seat {view['turn']}'s meld" if view["meld"] else "Meld"
-    middle.append(heading(melder, 358, _CAPTIONS))
+    melder = printable(view["rules"]["handles"][view["turn"]])
+    middle.append(heading(f"{melder}'s meld" if view["meld"] else "Meld", 358, _CAPTIONS, 280))
     seats = [
         Seat(f"{routes} of {goal} routes", progress=routes / goal, known=tuple(known))
         for routes, known in zip(view["routes"], view["known"], strict=True)

@@ -13,6 +13,7 @@ def _named(cards: list[str]) -> list[str]:
 
 
 def describe(view: View) -> list[str]:
+    """The table as lines of text."""
     handles, goal = view["rules"]["handles"], view["rules"]["routes"]
     phase = view["phase"].replace("_", " ").title()
     swapped = f", {view['swapped']} of 3 discarded" if view["swapped"] else ""
@@ -28,6 +29,7 @@ def describe(view: View) -> list[str]:
 
 
 def recall(view: View) -> list[str]:
+    """What past play has told the seat, as lines of text."""
     return [
         f"The last meld that seat {seat} let pass had the numbers {spaced(numbers)}."
         for seat, numbers in enumerate(view["spared"])
@@ -36,10 +38,12 @@ def recall(view: View) -> list[str]:
 
 
 def seat_names(rules: Rules) -> list[str]:
+    """The drivers' handles."""
     return list(rules["handles"])
 
 
 def name_card(card: str) -> str:
+    """A card's name and kind, such as "Tanker (R1)"."""
     return f"{CARD_NAMES[card][0]} ({card[:2]})"
 
 
@@ -48,10 +52,22 @@ def _target(action: str, view: View) -> str:
 
 
 def with_cards(action: str, view: View) -> str:
+    """An action that names the cards it spends, which for a bust is the Smokey."""
     return f"bust S{_target(action, view)[1]}" if action.startswith("bust") else action
 
 
+def mid_move(view: View) -> bool:
+    """Whether a Truck Stop is under way."""
+    return bool(view["swapped"])
+
+
+def winning_cards(before: View, after: View, hands: list[list[str]]) -> dict[int, list[str]]:
+    """The meld that completed the last route."""
+    return {before["turn"]: before["meld"]}
+
+
 def narrate(action: str, before: View, after: View) -> str:
+    """What the mover did, as the rest of a sentence that begins with its name."""
     verb, _, kind = action.partition(" ")
     melder = before["rules"]["handles"][before["turn"]]
     if verb == "meld":
@@ -64,13 +80,17 @@ def narrate(action: str, before: View, after: View) -> str:
         card = name_card(after["discards"][-1]) if after["discards"] else kind
         if before["phase"] == "truck_scales":
             return f"discarded {card} at the Truck Scales"
-        return f"discarded {card} at the Truck Stop{', and drew 3' * (before['swapped'] == 2)}"
+        if after["swapped"]:
+            return f"discarded {card} at the Truck Stop"
+        first, second = (each[:2] for each in before["discards"][-2:])
+        return f"swapped {first}, {second} and {kind} at the Truck Stop"
     if before["phase"] == "smokey_sez":
         return f"let the meld by: {melder} completed route {after['routes'][before['turn']]}"
     return "drove past the Truck Stop" if before["phase"] == "truck_stop" else "made no meld"
 
 
 def explain(action: str, view: View) -> str:
+    """What a legal action would do."""
     used = cards_used(with_cards(action, view), view["hand"])
     lots = [
         by_lot(CARD_NAMES[card][0] for card in used if card[:2] == kind)
