@@ -1,6 +1,7 @@
 """Agents as users write them, for tests to enter by `tests.players:name`."""
 
 import os
+import random
 import signal
 import threading
 from collections import Counter
@@ -9,6 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from card_envs.agents import load_agent
+
+_RNG = np.random.default_rng(0)
 
 
 def lowest(observation):
@@ -74,3 +77,35 @@ class Locked(Counting):
     def __init__(self):
         super().__init__()
         self.lock = threading.Lock()
+
+
+class Lucky:
+    """Plays at random, by a generator of its own."""
+
+    def __init__(self):
+        self.rng = np.random.default_rng(0)
+
+    def act(self, decisions):
+        return ((1 + self.rng.random(decisions.masks.shape)) * decisions.masks).argmax(axis=1)
+
+
+class Restless:
+    """Plays by how often it was called, in this game or any other."""
+
+    calls = 0
+
+    def act(self, decisions):
+        self.calls += 1
+        legal = map(np.flatnonzero, decisions.masks)
+        return [each[self.calls // 3 % len(each)] for each in legal]
+
+
+def _pick(legal):
+    return int(
+        legal[_RNG.integers(len(legal))] if random.random() < 0.5 else np.random.choice(legal)
+    )  # noqa: NPY002
+
+
+def gambler(observation):
+    """Draws on its module's generator, and on the global ones, through a helper."""
+    return _pick(np.flatnonzero(observation["action_mask"]))

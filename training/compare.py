@@ -1,13 +1,14 @@
 """Which of two agents does better against the same field."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, SupportsIndex
 
 import numpy as np
 
 from card_envs.agents import AgentLike
 from card_envs.engine.checks import checked_seed
+from card_envs.engine.decisions import name_of
 from card_envs.engine.registry import GameRef
 from card_envs.text.plain import printable
 from card_envs.training.evaluation.intervals import difference_interval
@@ -20,7 +21,7 @@ from card_envs.training.evaluation.matches import (
     whole_deals,
 )
 from card_envs.training.evaluation.playing import play_all
-from card_envs.training.evaluation.results import Evaluation, summary
+from card_envs.training.evaluation.results import Evaluation, distinct_labels, summary
 from card_envs.training.parallel.workers import Workers
 
 __all__ = ["Comparison", "compare"]
@@ -35,7 +36,9 @@ class Comparison:
     interval: tuple[float, float]
     """The 95% interval of the difference, paired by deal."""
     first: Evaluation
+    """The first agent's evaluation."""
     second: Evaluation
+    """The second agent's, on the same deals."""
 
     def __str__(self) -> str:
         low, high = (100 * end for end in self.interval)
@@ -82,11 +85,12 @@ def _paired(match: Match, played: Played) -> Comparison:
     first, second = (Played(winners, steps, played.counts) for winners, steps in halves)
     seats, field = np.arange(match.rules["players"]), match.lineups[0, 1:].tolist()
     differences = (first.shares(seats) - second.shares(seats)).mean(axis=1)
+    names = distinct_labels([name_of(agent) for agent in match.agents[:2]])
     return Comparison(
         float(differences.mean()),
         difference_interval(differences),
-        summary(match, first, 0, field),
-        summary(match, second, 1, field),
+        replace(summary(match, first, 0, field), agent=names[0]),
+        replace(summary(match, second, 1, field), agent=names[1]),
     )
 
 

@@ -25,7 +25,24 @@ def argument_type(parse: Callable[[str], Any]) -> Callable[[str], Any]:
 count = argument_type(parse_count)
 
 
+class Once(argparse.Action):
+    """Stores a flag that one might expect to add up, and refuses a second value."""
+
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        args: argparse.Namespace,
+        value: Any,
+        flag: Any = None,
+    ) -> None:
+        given = vars(args).setdefault("given_once", {})
+        if given.setdefault(self.dest, value) != value:
+            raise argparse.ArgumentError(self, "it is given twice, and takes one value")
+        setattr(args, self.dest, value)
+
+
 def add_game_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the game, `--players`, `--rule`, `--seed` and `--json`."""
     parser.add_argument("game", help="one of those that `card-envs games` lists")
     parser.add_argument("--players", type=count, help="seats at the table (default: 4)")
     add_rule_argument(parser)
@@ -34,6 +51,7 @@ def add_game_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def add_rule_argument(parser: argparse.ArgumentParser) -> None:
+    """Add `--rule`."""
     parser.add_argument(
         "--rule",
         action="append",
@@ -44,6 +62,7 @@ def add_rule_argument(parser: argparse.ArgumentParser) -> None:
 
 
 def add_json_argument(parser: argparse.ArgumentParser) -> None:
+    """Add `--json`."""
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
 
@@ -55,15 +74,19 @@ def parse_rules(game: str, settings: list[str]) -> dict[str, Any]:
         if not equals:
             raise ValueError(f"--rule takes NAME=VALUE, such as players=4, not {shown(setting)}.")
         name = name.lower().replace("-", "_")
-        default = defaults.get(name)
-        try:
-            if isinstance(default, list):
-                rules[name] = [item.strip() for item in text.split(",")]
-            else:
-                rules[name] = parse_truth(text) if isinstance(default, bool) else parse_count(text)
-        except ValueError:
-            rules[name] = text
+        value = _option(text, defaults.get(name))
+        if rules.setdefault(name, value) != value:
+            raise ValueError(f"--rule gives {shown(name)} two values. Give one of them.")
     return rules
+
+
+def _option(text: str, default: object) -> Any:
+    if isinstance(default, list):
+        return [item.strip() for item in text.split(",")]
+    try:
+        return parse_truth(text) if isinstance(default, bool) else parse_count(text)
+    except ValueError:
+        return text
 
 
 def rules_from(args: argparse.Namespace) -> dict[str, Any]:
@@ -76,4 +99,5 @@ def rules_from(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def print_json(value: dict[str, Any]) -> None:
+    """Print one JSON object."""
     print(json.dumps(value, indent=2, allow_nan=False))

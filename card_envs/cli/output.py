@@ -39,5 +39,6 @@ def _flush() -> None:
 
 
 def complain(message: str) -> None:
+    """Print an error as one line."""
     with suppress(OSError):  # the terminal may be gone
         print(f"card-envs: {printable(' '.join(message.splitlines()))}", file=sys.stderr)

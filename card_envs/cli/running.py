@@ -15,7 +15,7 @@ OPPONENTS = "one agent for the other seats, or one for each, as in ppo,ppo,heuri
 
 
 def opponents(text: str) -> str | list[str]:
-    """A list is separated by commas. Those in a path that exists, or in search:2,000, stay."""
+    """One opponent, or a list split at commas, but not those of a path or of search:2,000."""
     if os.path.exists(os.path.expanduser(text.removesuffix(":greedy"))):  # noqa: PTH110, PTH111
         return text
     names = re.split(r"(?<!\d),|,(?!\d{3}(?:,|\s*$))", text)
@@ -23,6 +23,7 @@ def opponents(text: str) -> str | list[str]:
 
 
 def add_worker_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add `--workers` and `--ray`."""
     parser.add_argument(
         "--workers", type=count, help="processes to work on (default: 1, or on Ray every core)"
     )
@@ -37,6 +38,7 @@ def add_worker_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def worker_options(args: argparse.Namespace) -> dict[str, Any]:
+    """The keywords that say where jobs run."""
     return {"workers": args.workers, "ray": args.ray}
 
 

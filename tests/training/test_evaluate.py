@@ -78,6 +78,27 @@ def test_an_agent_that_raises_leaves_the_results_so_far(tmp_path):
     assert not Table.from_position(stop.position).done
 
 
+@pytest.mark.parametrize("kind", ["function", "object"])
+@pytest.mark.parametrize("decisions", [200, 5000])
+def test_a_slow_agent_that_is_stopped_keeps_most_of_its_work(tmp_path, kind, decisions):
+    left = [decisions]
+
+    def function(observation):
+        left[0] -= 1
+        if not left[0]:
+            raise KeyboardInterrupt
+        return players.lowest(observation)
+
+    class Object:
+        def act(self, decisions):
+            return [function({"action_mask": mask}) for mask in decisions.masks]
+
+    agent, file = function if kind == "function" else Object(), tmp_path / "games.jsonl"
+    with pytest.raises(KeyboardInterrupt):
+        evaluate(GAME, agent, agent, players=2, max_steps=20, record=file)
+    assert sum(len(record.actions) for record in read_records(file)) >= 0.6 * decisions
+
+
 def test_an_illegal_action_is_reported_with_its_position():
     with pytest.raises(AgentError, match="'illegal' chose an illegal action") as caught:
         evaluate(GAME, players.illegal, games=8)
@@ -95,6 +116,7 @@ def test_a_comparison_is_two_evaluations_paired():
     same = compare(GAME, "random", "random", games=900, players=3)
     assert same.difference == 0
     assert "too close to tell" in str(same)
+    assert (same.first.agent, same.second.agent) == ("random #1", "random #2")
 
 
 def test_the_commands_print_one_json_object(cli):
@@ -138,6 +160,8 @@ def test_replay_checks_and_shows_what_evaluate_recorded(cli, tmp_path):
         (f"evaluate {GAME} --agent random --workers 0", "workers must be"),
         (f"evaluate {GAME} --agent random --record .", "directory"),
         (f"evaluate {GAME} --agent no.such:agent", "Can't load"),
+        (f"evaluate {GAME} --opponent ppo --opponent random", "given twice"),
+        (f"evaluate {GAME} --rule max_steps=9 --rule max-steps=8", "two values"),
         (f"compare {GAME} random", "required: second"),
         (f"tournament {GAME} random", "2 to 32 agents"),
         ("replay missing.jsonl", "No such file"),

@@ -13,7 +13,9 @@ def quick_searchers(monkeypatch):
     monkeypatch.setattr(page, "SLOW", ("search-v1:2",))
 
 
-def test_the_page_holds_what_score_gives_and_finished_measurements_are_kept(cli, tmp_path):
+def test_the_page_holds_what_score_gives_and_finished_measurements_are_kept(
+    cli, tmp_path, monkeypatch
+):
     status, _, played = cli(LINE)
     text = (tmp_path / "docs" / "leaderboard.md").read_text()
     assert (status, "Played jack_change_it-v0." in played) == (0, True)
@@ -21,6 +23,8 @@ def test_the_page_holds_what_score_gives_and_finished_measurements_are_kept(cli,
     assert f"| ppo-v2 | {score('ppo', 'tiny', only='jack_change_it').tracks['main']} |" in text
     assert cli(LINE)[2] == []
     assert (tmp_path / "docs" / "leaderboard.md").read_text() == text
+    monkeypatch.setattr(measurements, "_PLAYING", ("agents",))  # as if the code had changed
+    assert cli(LINE)[2] == played
 
 
 @pytest.mark.integration

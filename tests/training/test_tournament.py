@@ -71,7 +71,7 @@ def test_a_stopped_tournament_resumes_to_the_same_result(tmp_path, error):
         play(players.Fragile(), out=tmp_path, resume=True, seed=1)
     mended = players.Fragile(1000)
     assert play(mended, out=tmp_path, resume=True) == play(players.Fragile(1000))
-    assert mended.started == 100
+    assert mended.started == 100 + 80  # the rest, and the first batches again
 
 
 def test_the_sample_of_format_1_resumes(cli, tmp_path, monkeypatch):
@@ -130,6 +130,14 @@ def test_the_command_writes_every_form(cli, tmp_path):
     rows = list(csv.DictReader((tmp_path / "cup" / "results.csv").read_text().splitlines()))
     assert [row["measure"] for row in rows] == ["win_rate"] * 6 + ["rating"] * 3
     assert float(rows[0]["value"]) == stored["matrix"][0][1]["win_rate"]
+
+
+def test_results_without_their_progress_are_not_replaced_unasked(cli, tmp_path):
+    (tmp_path / "results.json").write_text("{}")
+    line = f"tournament {GAME} random heuristic --games 4"
+    assert "already holds a tournament" in cli(f"{line} --out .")[2][0]
+    assert "no tournament to overwrite" in cli(f"{line} --overwrite")[2][0]
+    assert (tmp_path / "results.json").read_text() == "{}"
 
 
 def test_names_stay_text(tmp_path):

@@ -34,7 +34,7 @@ def difference_interval(differences: NDArray[np.float64]) -> tuple[float, float]
 
 
 def _variance(samples: NDArray[np.float64], most: float) -> float:
-    """As if about four more samples had varied the most that they can, as in Agresti and Coull's.
+    """The variance, as if about four more samples had varied by `most`, after Agresti and Coull.
 
     Between nearly identical agents few deals differ, and the variance of so few is often too low.
     """
@@ -42,14 +42,21 @@ def _variance(samples: NDArray[np.float64], most: float) -> float:
     return (count * float(samples.var(ddof=1)) + Z**2 * most) / (count + Z**2)
 
 
-def student_interval(rates: Sequence[float], most: float = 1.0) -> tuple[float, float]:
-    """The interval for the mean of a few rates, such as those of training runs. It needs SciPy."""
+def student_interval(
+    values: Sequence[float], over_deals: Sequence[tuple[float, float]], most: float = 1.0
+) -> tuple[float, float]:
+    """Student's interval for the mean of a few runs' figures. It needs SciPy.
+
+    Runs may tie by chance, or share the luck of their deals. So it takes in the mean of the runs'
+    own intervals, `over_deals`.
+    """
     from scipy.special import stdtrit
 
-    if len(rates) < 2:
+    if len(values) < 2:
         return 0.0, most
-    half = float(stdtrit(len(rates) - 1, 0.975)) * stdev(rates) / math.sqrt(len(rates))
-    return max(0.0, fmean(rates) - half), min(most, fmean(rates) + half)
+    half = float(stdtrit(len(values) - 1, 0.975)) * stdev(values) / math.sqrt(len(values))
+    mean, (low, high) = fmean(values), map(fmean, zip(*over_deals, strict=True))
+    return max(0.0, min(mean - half, low)), min(most, max(mean + half, high))
 
 
 def duplicate_gain(shares: NDArray[np.float64]) -> float | None:

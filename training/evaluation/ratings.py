@@ -23,9 +23,11 @@ class Rating:
     """An agent's strength at mixed tables, with its 95% interval."""
 
     agent: str
+    """The agent's name."""
     rating: float
-    """On the Elo scale, with a mean of 0: at one table, 400 more means ten times the wins."""
+    """Elo points, with a mean of 0: at one table, 400 more means ten times the wins."""
     interval: tuple[float, float]
+    """The rating's 95% interval."""
 
 
 def mixed_lineups(agents: int, players: int, seed: int) -> Numbers:
@@ -47,7 +49,7 @@ def wins_by_block(seatings: Numbers, played: Played, agents: int) -> NDArray[np.
 
 
 def rate(names: Sequence[str], wins: NDArray[np.float64], seed: int) -> list[Rating]:
-    """The best first. Whole deals are resampled, as the games of one deal are not independent."""
+    """The agents' ratings, the best first. The bootstrap resamples whole deals."""
     rng, blocks = np.random.default_rng(seed), len(wins)
     draws = rng.multinomial(blocks, np.full(blocks, 1 / blocks), _RESAMPLES)
     # No resample holds a result that was never seen, so each agent also sweeps about one more deal.

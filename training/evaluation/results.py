@@ -12,11 +12,7 @@ from card_envs.engine.decisions import name_of
 from card_envs.engine.registry import find_game
 from card_envs.text.plain import printable
 from card_envs.training.evaluation.intervals import duplicate_gain, rate_interval
-from card_envs.training.evaluation.matches import (
-    Match,
-    Played,
-    summed,
-)
+from card_envs.training.evaluation.matches import Match, Played, summed
 
 
 @dataclass(frozen=True)
@@ -24,22 +20,33 @@ class Evaluation:
     """How one copy of an agent did among copies of an opponent, and under what conditions."""
 
     win_rate: float
-    """A shared win counts as its share, and a truncated game as 0."""
+    """The agent's share of the wins. A shared win counts in part, and a truncated game as 0."""
     interval: tuple[float, float]
     """The 95% interval of the win rate. A deal's rotations are one sample."""
     mean_return: float
+    """The agent's mean return."""
     truncated_rate: float
+    """The share of games that reached `max_steps`."""
     games: int
+    """How many games were played."""
     fair_share: float
     """The win rate of an agent as good as its opponents, if no game is truncated."""
     mean_steps: float
+    """The mean number of decisions in a game."""
     agent: str
+    """The agent's name."""
     opponent: str
+    """The opponent's name, or at a mixed table each one's from the agent's left."""
     game: str
+    """The game's id."""
     rules: dict[str, Any]
+    """Every option's value."""
     seed: int
+    """The seed of the deals and of the agents' luck."""
     card_envs_version: str
+    """The release that made this result."""
     median_steps: float = 0.0
+    """The median number of decisions in a game."""
     seat_win_rates: tuple[float, ...] = ()
     """The agent's win rate from each seat."""
     duplicate_gain: float | None = None
@@ -47,10 +54,11 @@ class Evaluation:
     agent_counts: dict[str, int] = field(default_factory=dict)
     """What the agent counted meanwhile in its own dict `counts`, if it has one."""
     opponent_counts: dict[str, int] = field(default_factory=dict)
+    """As `agent_counts`, for the opponents together."""
     statistics: dict[str, float] = field(default_factory=dict)
     """If asked for: the game's statistics of play, as the agent's mean in a game."""
     opponent_statistics: dict[str, float] = field(default_factory=dict)
-    """The same for one opposing seat, on average."""
+    """As `statistics`, for one opposing seat on average."""
 
     def __str__(self) -> str:
         low, high = self.interval
@@ -80,7 +88,13 @@ def changed_rules(result: Evaluation) -> dict[str, Any]:
     return {name: value for name, value in result.rules.items() if value != defaults.get(name)}
 
 
+def distinct_labels(names: Sequence[str]) -> list[str]:
+    """The names, with its place in the list after each one that is there more than once."""
+    return [f"{name} #{at}" if names.count(name) > 1 else name for at, name in enumerate(names, 1)]
+
+
 def listed(rules: dict[str, Any]) -> str:
+    """Options as text that follows a table's description: `, joker=true, routes=1`."""
     return "".join(
         f", {name}={json.dumps(value, ensure_ascii=False)}" for name, value in rules.items()
     )

@@ -30,17 +30,23 @@ class Tournament:
     """A round robin's result: each agent against each other, and their ratings."""
 
     agents: list[str]
+    """The agents' names, in the order of `matrix`."""
     matrix: list[list[Evaluation | None]]
     """One copy of the row's agent among copies of the column's. The diagonal is None."""
     ratings: list[Rating]
-    """The best first."""
+    """Each agent's rating, the best first."""
     truncated_rate: float
+    """The share of games that reached `max_steps`."""
     games: int
-    """All that were played, at mixed tables too."""
+    """How many games were played, at mixed tables too."""
     game: str
+    """The game's id."""
     rules: dict[str, Any]
+    """Every option's value."""
     seed: int
+    """The seed of the deals and of the agents' luck."""
     card_envs_version: str
+    """The release that made this result."""
 
     def as_dict(self) -> dict[str, Any]:
         """The result as `results.json` holds it."""
@@ -58,7 +64,7 @@ class Tournament:
         for name in names:
             matrix.add_column(name, justify="right")
         for name, row in zip(names, self.matrix, strict=True):
-            matrix.add_row(name, *(cell_text(cell) if cell else "-" for cell in row))
+            matrix.add_row(name, *(_cell_text(cell) if cell else "-" for cell in row))
         ratings.add_column("agent")
         ratings.add_column("rating", justify="right")
         ratings.add_column("95% interval", justify="right")
@@ -73,7 +79,7 @@ class Tournament:
         return "\n".join(line.rstrip() for line in lines).replace("\n\n\n", "\n\n").rstrip()
 
 
-def cell_text(cell: Evaluation, between: str = " ") -> str:
+def _cell_text(cell: Evaluation, between: str = " ") -> str:
     low, high = (100 * end for end in cell.interval)
     rate = "under 0.1%" if cell.truncated_rate < 0.0005 else f"{cell.truncated_rate:.1%}"
     truncated = f"{between}{rate} truncated" if cell.truncated_rate else ""
@@ -118,7 +124,7 @@ def _as_picture(result: Tournament) -> bytes:
     grid.imshow(rates, cmap="RdBu", norm=fair, alpha=0.55, aspect="auto")
     for row, column in np.ndindex(count, count):
         if cell := result.matrix[row][column]:
-            grid.text(column, row, cell_text(cell, "\n"), ha="center", va="center", fontsize=9)
+            grid.text(column, row, _cell_text(cell, "\n"), ha="center", va="center", fontsize=9)
     grid.set_xticks(range(count), labels(result.agents), parse_math=False)
     grid.set_yticks(range(count), labels(result.agents), parse_math=False)
     grid.set(title="Win rate (95% interval)", ylabel="one of these", xlabel="among these")

@@ -23,8 +23,6 @@ class _Timed:
 
 def seconds_a_decision(game: str, agent: Agent, players: int, games: int) -> float:
     """Processor time among heuristics, over the decisions that have more than one legal action."""
-    evaluate(
-        game, _Timed(agent), "heuristic-v1", 1, players=players
-    )  # it may compile, or learn a belief
+    evaluate(game, _Timed(agent), "heuristic-v1", 1, players=players)  # it may compile or learn
     counts = evaluate(game, _Timed(agent), "heuristic-v1", games, players=players).agent_counts
     return counts["nanoseconds"] / counts["choices"] / 1e9

@@ -1,21 +1,17 @@
 """The leaderboard's measurements, each kept under all that decides it."""
 
 import hashlib
-import inspect
 import json
 import logging
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
+from importlib import resources
 from pathlib import Path
 from typing import Any
 
 import card_envs
 from card_envs.agents import Agent, AgentLike, load_agent
-from card_envs.agents.expert import agent as expert
-from card_envs.agents.expert import belief, determinization
-from card_envs.agents.heuristics.agent import find_heuristic
-from card_envs.agents.search import agent as search
-from card_envs.agents.search import tree
 from card_envs.system.files import side_file, write_atomically
 from card_envs.training.evaluation.identity import identity
 from card_envs.training.evaluation.journal import JOURNAL_FILE
@@ -25,14 +21,19 @@ from card_envs.training.score import Estimate, Score, score
 from card_envs.training.settings import Settings
 from card_envs.training.suite.protocol import table_sizes
 from card_envs.training.sweep import sweep
+from card_envs.training.sweeps.plan import RUN_FOLDERS
 
 SEEDS = 3
 EXPLOIT_GAMES = 40_000
+_PLAYING = ("agents", "core", "engine", "games")
+_TRAINING = ("selfplay", "training.ppo", "training.runs")
 _log = logging.getLogger("card_envs.leaderboard")
 
 
 @dataclass(frozen=True)
 class Measurements:
+    """The figures of the page, each measured once and then read from `folder`."""
+
     folder: Path
     seed: int
     running: dict[str, Any]
@@ -40,7 +41,7 @@ class Measurements:
     def score(
         self, agents: Mapping[str, AgentLike], name: str, size: str, tracks: Sequence[str]
     ) -> Score:
-        """Game by game, so that a new agent for one leaves the others' results in place."""
+        """The suite's score, kept game by game so that a new agent for one leaves the others."""
         parts = []
         for game, agent in agents.items():
             loaded = load_agent(agent, game)
@@ -51,11 +52,13 @@ class Measurements:
         return replace(parts[0], cells=[cell for part in parts for cell in part.cells])
 
     def cost(self, name: str, game: str, games: int) -> float:
+        """The seconds that a decision takes."""
         agent = load_agent(name, game)
         place, players = self._place("cost", game, agent, games), table_sizes(game)[0]
         return float(_kept(place, lambda: seconds_a_decision(game, agent, players, games)))
 
     def exploitability(self, name: str, game: str, steps: int) -> Estimate:
+        """What a best response gains after so many steps."""
         agent, players = load_agent(name, game), table_sizes(game)[0]
 
         def measure() -> Any:
@@ -65,7 +68,7 @@ class Measurements:
         return Estimate(*_kept(self._place("exploit", game, agent, steps), measure))
 
     def runs(self, algorithm: str, game: str, steps: int) -> list[Path]:
-        """The default settings at the suite's two table sizes, from each seed."""
+        """A run from each seed, with the default settings at the suite's two table sizes."""
         unused = {"evaluations": 1, "evaluation_games": 240, "test_games": 1}
         chosen: dict[str, Any] = {"algorithm": algorithm, "steps": steps, **unused}
         settings = Settings(game, players=table_sizes(game), **chosen)
@@ -73,18 +76,25 @@ class Measurements:
         if not (out / "sweep.json").exists():
             _log.info("Training %s on %s for %s steps.", algorithm, game, f"{steps:,}")
             sweep(settings, out, SEEDS, resume=True, **self.running)
-        return sorted(out.glob("choice-*"))
+        return sorted(out.glob(RUN_FOLDERS))
 
     def _place(self, kind: str, game: str, agent: Agent | None, *more: object) -> Path:
-        """Where the baselines play, their code counts too, even before a version is raised."""
-        about = [agent and identity(agent), *more, self.seed, card_envs.__version__]
-        played = kind in ("score", "cost")
-        modules = (
-            (search, tree, expert, belief, determinization, find_heuristic(game)) if played else ()
-        )
-        code = b"".join(Path(inspect.getfile(each)).read_bytes() for each in modules if each)
-        key = hashlib.sha256(json.dumps(about).encode() + code).hexdigest()[:16]
+        """Where a measurement is kept: under a hash of its agent, arguments and code."""
+        code = _source(_PLAYING if kind in ("score", "cost") else (*_PLAYING, *_TRAINING))
+        about = [agent and identity(agent), *more, self.seed, card_envs.__version__, code]
+        key = hashlib.sha256(json.dumps(about).encode()).hexdigest()[:16]
         return self.folder / f"{kind}-{game}-{key}"
+
+
+@cache
+def _source(packages: tuple[str, ...]) -> str:
+    """A hash of the code and weights in these packages, which may change under one version."""
+    digest = hashlib.sha256()
+    for package in packages:
+        folder = Path(str(resources.files(f"card_envs.{package}")))
+        for file in sorted([*folder.rglob("*.py"), *folder.rglob("*.safetensors")]):
+            digest.update(file.read_bytes())
+    return digest.hexdigest()
 
 
 def _kept(file: Path, measure: Callable[[], Any]) -> Any:

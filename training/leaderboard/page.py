@@ -62,6 +62,8 @@ sizes, from {seeds} seeds. The intervals are [over the seeds](suite.md#several-r
 
 @dataclass(frozen=True)
 class Leaderboard:
+    """What the page shows, and where its figures come from."""
+
     measured: Measurements
     games: Sequence[str]
     size: str
@@ -70,6 +72,7 @@ class Leaderboard:
     budgets: Sequence[int]
 
     def page(self, command: str) -> str:
+        """The page as Markdown, quoting the command that writes it."""
         top = _TOP.format(command=command, version=card_envs.__version__)
         return "\n".join([top, *self._sections()])
 

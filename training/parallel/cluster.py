@@ -17,7 +17,7 @@ from unittest import mock
 from card_envs.engine.checks import shown
 from card_envs.system.extras import require_extra
 from card_envs.system.signals import defer_signals, raise_on_signals
-from card_envs.training.parallel.jobs import Pool, environment, work
+from card_envs.training.parallel.jobs import AHEAD, Pool, environment, work
 
 _ADDRESS = re.compile(r"(?:ray://)?(?:\[([\da-fA-F:]+)\]|([\w.-]+)):(\d{1,5})")
 _PATIENCE = 3  # seconds; Ray itself retries for minutes
@@ -47,7 +47,7 @@ def check_ray(address: object) -> None:
 
 @contextmanager
 def on_ray(address: bool | str, cores: int | None) -> Iterator[Pool]:
-    """A connection that the caller has already made is used, and left open."""
+    """A pool on Ray. A connection that the caller has already made is used, and left open."""
     import ray
 
     with ExitStack() as stack:
@@ -72,7 +72,8 @@ def on_ray(address: bool | str, cores: int | None) -> Iterator[Pool]:
             return future
 
         try:
-            yield submit, cores or max(int(ray.cluster_resources().get("CPU", 0)), 2)
+            # A cluster starts all that it is sent, so only this keeps to the cores asked for.
+            yield submit, cores or AHEAD * max(int(ray.cluster_resources().get("CPU", 0)), 2)
         except ray.exceptions.RayTaskError as error:
             raise error.cause from error
         except ray.exceptions.RayError as error:

@@ -10,10 +10,13 @@ from typing import Any
 import cloudpickle
 
 Pool = tuple[Callable[[bytes, Any], Future[Any]], int]
-"""A way to start `work` on a job, and the number of jobs that can run at once."""
+"""A way to start `work` on a job, and how many jobs to have started at a time."""
+AHEAD = 4
+"""Jobs sent out for each worker, which bounds the results that wait for their turn."""
 
 
 def packed(value: object, what: str) -> bytes:
+    """A value as bytes for a worker. `what` names it in the error."""
     try:
         return bytes(cloudpickle.dumps(value))
     except Exception as error:
@@ -24,7 +27,7 @@ def packed(value: object, what: str) -> bytes:
 
 
 def work(parcel: bytes, job: Any) -> Any:
-    """Unpack afresh for each job, so that no result depends on what a worker did before."""
+    """Run a packed function on a job. Unpacking it afresh keeps a worker's jobs independent."""
     try:
         function = pickle.loads(parcel)
     except Exception as error:

@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from card_envs.system.signals import SAVING, SIGNALS, defer_signals, raise_on_signals
-from card_envs.training.parallel.jobs import Pool, environment, work
+from card_envs.training.parallel.jobs import AHEAD, Pool, environment, work
 
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 _MOST_ON_WINDOWS = 61  # Python's pool takes no more
@@ -23,7 +23,7 @@ _GRACE = 2  # seconds for a job to notice that it should stop
 
 @contextmanager
 def on_processes(count: int) -> Iterator[Pool]:
-    """On leaving, the jobs that still run are told to stop, and are given time to save."""
+    """A pool of spawned processes. On leaving, their jobs are told to stop, with time to save."""
     count = min(count, _MOST_ON_WINDOWS) if sys.platform == "win32" else count
     context = multiprocessing.get_context("spawn")
     listener, stop = context.Pipe(duplex=False)
@@ -35,7 +35,7 @@ def on_processes(count: int) -> Iterator[Pool]:
             return pool.submit(_work_until_stopped, parcel, job)
 
     try:
-        yield submit, count
+        yield submit, AHEAD * count
     except BrokenProcessPool:
         raise ChildProcessError(
             "A worker died: it was killed, ran out of memory, or could not start. A script that "
@@ -58,12 +58,12 @@ def _start_worker(listener: Any) -> None:
 
 
 def _note_stop(number: int, frame: object) -> None:
-    """Between jobs, dying could leave half a result in the pipe that all workers share."""
+    """Only note a signal between jobs: dying could leave half a result in the shared pipe."""
     _stops.append(number)
 
 
 def _stop_with_parent(listener: Any) -> None:
-    """Nobody reads the pipe, so every worker wakes when it is written to or its writer dies."""
+    """End this worker once the parent writes to the pipe, or dies. Nobody reads the pipe."""
     multiprocessing.connection.wait([listener])
     _stops.append(signal.SIGTERM)
     signal.raise_signal(signal.SIGTERM)
@@ -73,7 +73,7 @@ def _stop_with_parent(listener: Any) -> None:
 
 
 def _work_until_stopped(parcel: bytes, job: Any) -> Any:
-    """A worker that was told to stop also gives up the jobs that were already queued for it."""
+    """Run a job, unless this worker was told to stop while the job was queued."""
     try:
         with raise_on_signals():
             if _stops:

@@ -13,7 +13,6 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 MAX_WORKERS = 1024
-_AHEAD = 4  # jobs sent out for each worker, which bounds the results that wait for their turn
 
 
 class Workers:
@@ -46,11 +45,11 @@ class Workers:
             from card_envs.training.parallel.cluster import on_ray
 
             pool = on_ray(self._ray, self._count)
-        with pool as (submit, size):
+        with pool as (submit, most):
             waiting: deque[Future[Result]] = deque()
             for job in jobs:
                 waiting.append(submit(parcel, job))
-                if len(waiting) >= _AHEAD * size:
+                if len(waiting) >= most:
                     yield waiting.popleft().result()
             while waiting:
                 yield waiting.popleft().result()

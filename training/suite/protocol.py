@@ -18,11 +18,12 @@ class Setup(NamedTuple):
     game: str
     track: str
     opponents: tuple[str, ...]
-    """One for each other seat, starting from the agent's left."""
+    """The opponent in each other seat, starting from the agent's left."""
     rules: dict[str, Any]
 
     @property
     def players(self) -> int:
+        """The seats at the table."""
         return len(self.opponents) + 1
 
 

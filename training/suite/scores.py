@@ -7,6 +7,7 @@ import math
 import os
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,12 +17,15 @@ from card_envs.engine.checks import choice, real_number, shown, whole_number
 from card_envs.system.files import user_path, write_atomically
 from card_envs.text.plain import printable
 from card_envs.training.evaluation.intervals import Z, rate_interval
+from card_envs.training.evaluation.journal import JOURNAL_FILE
 from card_envs.training.evaluation.results import listed
 from card_envs.training.suite.protocol import GAMES, MAIN, SETUPS, SIZES, SUITE, TRACKS, Setup
 from card_envs.training.suite.tables import aligned
 
 FORMAT = 1
 SCORE_FILE = "score.json"
+RUN_FOLDERS = "run-[0-9]*"
+"""The folders inside that of one command which scored several agents."""
 _MAX_FILE = 2**20
 
 
@@ -30,7 +34,9 @@ class Estimate:
     """A figure and its 95% interval."""
 
     score: float
+    """The figure. For a score, 1 is as good as the opponents."""
     interval: tuple[float, float]
+    """The figure's 95% interval."""
 
     def __str__(self) -> str:
         return "{:.3f} ({:.3f} to {:.3f})".format(self.score, *self.interval)
@@ -41,23 +47,29 @@ class Cell(Estimate):
     """The result at one of the suite's tables. Its `score` is the win rate over the fair share."""
 
     game: str
+    """The game's id."""
     track: str
+    """`main`, `rules` or `held-out`."""
     opponents: tuple[str, ...]
-    """One for each other seat, starting from the agent's left."""
+    """The opponent in each other seat, starting from the agent's left."""
     rules: dict[str, Any]
     """The options that differ from the defaults."""
     players: int
+    """The seats at the table."""
     win_rate: float
+    """The agent's share of the wins."""
     truncated_rate: float
+    """The share of games that reached `max_steps`."""
     games: int
+    """How many games were played."""
     standard_error: float
-    """Of the score. A deal's rotations are one sample."""
+    """The score's standard error. A deal's rotations are one sample."""
     agent: str
     """The agent's name, and for a network a hash of its weights."""
 
     @classmethod
     def of(cls, setup: Setup, shares: NDArray[np.float64], truncated: float, agent: str) -> Cell:
-        """`shares` has the agent's share of the win, with shape (deals, seats)."""
+        """The cell of the agent's `shares` of the wins, which have shape (deals, seats)."""
         deals, players = shares.mean(axis=1), setup.players
         rate, (low, high) = float(deals.mean()), rate_interval(deals)
         error = players * float(deals.std(ddof=1)) / math.sqrt(len(deals))
@@ -68,6 +80,7 @@ class Cell(Estimate):
 
     @property
     def setup(self) -> Setup:
+        """The table that was played."""
         return Setup(self.game, self.track, self.opponents, self.rules)
 
 
@@ -93,11 +106,17 @@ class Score:
     """One agent's result on the suite, or on a part of it. 1 is as good as its opponents."""
 
     name: str
+    """The method's name. Scores that share one are its runs."""
     suite: str
+    """The suite's name, such as `cards-v1`."""
     size: str
+    """`full`, `quick`, `small` or `tiny`."""
     seed: int
+    """The seed of the deals and of the agents' luck."""
     cells: list[Cell]
+    """The result of each cell that was played."""
     card_envs_version: str
+    """The release that made this result."""
 
     @property
     def complete(self) -> bool:
@@ -133,6 +152,7 @@ class Score:
 
     @property
     def heading(self) -> str:
+        """The suite, size and seed in words, and whether it is only a part."""
         part = f"Part of {self.suite}: {len(self.games)} of its {len(GAMES)} games"
         size = f"size {self.size} ({SIZES[self.size]:,} games a cell)"
         return f"{self.suite if self.complete else part}, {size}, seed {self.seed}"
@@ -148,9 +168,13 @@ class Score:
         top = {"format": FORMAT, "complete": self.complete, **tracks[MAIN], "tracks": tracks}
         return top | asdict(self)
 
+    def as_json(self) -> str:
+        """The text of `score.json`."""
+        return json.dumps(self.as_dict(), indent=2) + "\n"
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write it as JSON."""
-        write_atomically(user_path(path), json.dumps(self.as_dict(), indent=2) + "\n")
+        write_atomically(user_path(path), self.as_json())
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Score:
@@ -178,6 +202,28 @@ class Score:
         kind = "Score" if self.complete else "Partial score"
         verdict = f"{kind} of {printable(self.name)}: {self.tracks[MAIN]}. {self.heading}."
         return "\n\n".join([aligned(cells), aligned(means), verdict])
+
+
+def run_folders(folder: Path) -> list[Path]:
+    """The folders of the agents that one command scored into `folder`, in order."""
+    files = (
+        file for name in (JOURNAL_FILE, SCORE_FILE) for file in folder.glob(f"{RUN_FOLDERS}/{name}")
+    )
+    return sorted({file.parent for file in files}, key=lambda run: (len(run.name), run.name))
+
+
+def score_files(path: str | os.PathLike[str]) -> list[Path]:
+    """The file of each score that a path stands for: a file, or the folder of one or several."""
+    place = user_path(path)
+    if not place.is_dir():
+        return [place]
+    runs = run_folders(place)
+    if runs and any((place / name).exists() for name in (JOURNAL_FILE, SCORE_FILE)):
+        raise ValueError(
+            f"{place} holds both a score and the runs of another. Name the one that you mean: "
+            f"{place / SCORE_FILE}, or each run, such as {runs[0]}."
+        )
+    return [folder / SCORE_FILE for folder in runs or [place]]
 
 
 def _checked(stored: Any) -> Score:

@@ -10,7 +10,7 @@ from rich.cells import cell_len, set_cell_size
 from card_envs.text.plain import not_a_formula, printable
 
 Rows = Sequence[Sequence[str]]
-"""The first row is the heading."""
+"""A table's rows, of which the first is the heading."""
 
 _LATEX = str.maketrans(
     {char: f"\\{char}" for char in "#$%&_{}"}
@@ -27,19 +27,21 @@ _LATEX = str.maketrans(
 
 
 def aligned(rows: Rows) -> str:
+    """Plain text in columns."""
     safe = [[printable(cell) for cell in row] for row in rows]
     widths = [max(map(cell_len, column)) for column in zip(*safe, strict=True)]
     return "\n".join("  ".join(map(set_cell_size, row, widths)).rstrip() for row in safe)
 
 
 def markdown(rows: Rows) -> str:
+    """A Markdown table."""
     heading, *body = ([_in_markdown(cell) for cell in row] for row in rows)
     lines = heading, ["---"] * len(heading), *body
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
 def _in_markdown(text: str) -> str:
-    """An underscore inside a word means nothing, and is left for those who read the source."""
+    """Text, escaped for Markdown. An underscore inside a word means nothing there, and stays."""
     return re.sub(r"[\\`*\[\]<>|&~$@#:]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", printable(text))
 
 
@@ -52,10 +54,12 @@ def latex(rows: Rows) -> str:
 
 
 def in_latex(text: str) -> str:
+    """Text, escaped for LaTeX."""
     return re.sub(r"(?<=\w)\{-\}(?=\w)", "-", printable(text).translate(_LATEX))
 
 
 def as_csv(rows: Sequence[Sequence[object]]) -> str:
+    """CSV, in which no text passes for a formula."""
     text = io.StringIO()
     safe = ([not_a_formula(x) if isinstance(x, str) else x for x in row] for row in rows)
     csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(safe)

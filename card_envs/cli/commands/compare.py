@@ -2,7 +2,7 @@
 
 import argparse
 
-from card_envs.cli.arguments import add_game_arguments, count, rules_from
+from card_envs.cli.arguments import Once, add_game_arguments, count, rules_from
 from card_envs.cli.running import (
     AGENTS,
     OPPONENTS,
@@ -19,7 +19,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("first", help=AGENTS)
     parser.add_argument("second", help="the agent to compare it with")
     parser.add_argument(
-        "--opponent", type=opponents, default="heuristic", help=f"{OPPONENTS} (default: heuristic)"
+        "--opponent",
+        action=Once,
+        type=opponents,
+        default="heuristic",
+        help=f"{OPPONENTS} (default: heuristic)",
     )
     parser.add_argument("--games", type=count, default=10_000, help="for each (default: 10,000)")
     add_worker_arguments(parser)

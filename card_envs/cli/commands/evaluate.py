@@ -2,7 +2,7 @@
 
 import argparse
 
-from card_envs.cli.arguments import add_game_arguments, count, rules_from
+from card_envs.cli.arguments import Once, add_game_arguments, count, rules_from
 from card_envs.cli.running import (
     AGENTS,
     OPPONENTS,
@@ -16,9 +16,13 @@ from card_envs.training.evaluate import evaluate
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_game_arguments(parser)
-    parser.add_argument("--agent", default="ppo", help=f"{AGENTS} (default: ppo)")
+    parser.add_argument("--agent", action=Once, default="ppo", help=f"{AGENTS} (default: ppo)")
     parser.add_argument(
-        "--opponent", type=opponents, default="random", help=f"{OPPONENTS} (default: random)"
+        "--opponent",
+        action=Once,
+        type=opponents,
+        default="random",
+        help=f"{OPPONENTS} (default: random)",
     )
     parser.add_argument("--games", type=count, default=10_000, help="(default: 10,000)")
     parser.add_argument("--record", metavar="FILE", help="write the games to a new file of records")

@@ -10,7 +10,7 @@ from card_envs.system.files import claim_file, user_path, write_atomically
 from card_envs.text.plain import printable
 from card_envs.training.leaderboard.measurements import Measurements
 from card_envs.training.leaderboard.page import Leaderboard
-from card_envs.training.score import suite_game
+from card_envs.training.suite.entries import suite_game
 from card_envs.training.suite.protocol import GAMES, SIZES
 
 _DECISIONS_A_GAME = 100
@@ -39,6 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--budgets",
         type=count,
+        action="extend",
         nargs="+",
         default=[],
         metavar="STEPS",

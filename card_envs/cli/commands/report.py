@@ -1,11 +1,14 @@
 """`card-envs report`"""
 
 import argparse
+from pathlib import Path
 
 from card_envs.cli.arguments import add_json_argument, print_json
 from card_envs.engine.checks import choice
 from card_envs.system.files import user_path
-from card_envs.training.report import SUFFIXES, report
+from card_envs.training.report import report
+from card_envs.training.suite.reports import SUFFIXES
+from card_envs.training.suite.scores import Score
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,16 +27,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    results = [each for path in args.results for each in sorted(path.glob("run-*/")) or [path]]
-    sources = {each.resolve() for path in results for each in (path, path / "score.json")}
     for file in args.out:
         choice("kind of file", file.suffix.lower(), SUFFIXES)
-        if file.resolve() in sources:
-            raise ValueError(f"{file} is one of the results. Choose another --out.")
-    table = report(results)
+        if _is_score(file):
+            raise ValueError(f"{file} holds a score, which would be lost. Choose another --out.")
+    table = report(args.results)
     for file in args.out:
         table.save(file)
     if args.json:
         print_json(table.as_dict())
     else:
         print(table)
+
+
+def _is_score(file: Path) -> bool:
+    try:
+        return bool(Score.load(file))
+    except ValueError:
+        return False

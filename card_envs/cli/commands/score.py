@@ -8,12 +8,18 @@ from typing import Any
 from card_envs.agents import load_agent
 from card_envs.cli import running
 from card_envs.cli.arguments import add_json_argument, count, print_json
+from card_envs.engine.checks import checked_seed, choice, shown
 from card_envs.system.extras import require_extra
 from card_envs.system.files import user_path
+from card_envs.training.evaluation.folder import ResultFolder
 from card_envs.training.evaluation.journal import JOURNAL_FILE
-from card_envs.training.report import report
-from card_envs.training.score import agents_by_game, score, suite_game
+from card_envs.training.parallel.workers import Workers
+from card_envs.training.report import Report, report
+from card_envs.training.score import score
+from card_envs.training.suite.entries import agents_by_game, default_name, default_size, suite_game
 from card_envs.training.suite.protocol import GAMES, SIZES, TRACKS
+from card_envs.training.suite.scores import run_folders
+from card_envs.training.suite.scoring import FILES
 
 
 def _names(text: str) -> list[str]:
@@ -26,11 +32,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         metavar="[GAME=]AGENT",
         help=f"{running.AGENTS}. In it, {{game}} stands for each game's name. "
-        "Several for one game are runs of one method",
+        "Several for one game get a row each, or with --name are runs of one method",
     )
-    parser.add_argument("--only", type=_names, action="extend", metavar="GAME,GAME")
     parser.add_argument(
-        "--tracks", type=_names, default=TRACKS, help=f"(default: {','.join(TRACKS)})"
+        "--only", type=_names, action="extend", metavar="GAME,GAME", help="play only these games"
+    )
+    parser.add_argument(
+        "--tracks", type=_names, action="extend", help=f"(default: {','.join(TRACKS)})"
     )
     sizes = parser.add_mutually_exclusive_group()
     sizes.add_argument(
@@ -53,34 +61,51 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    runs = [agents_by_game(each, args.only) for each in _runs(args.agents)]
-    options = {name: getattr(args, name) for name in ("size", "seed", "tracks", "overwrite")}
+    runs = _runs(args.agents, args.only)
+    options = {"seed": args.seed, "tracks": args.tracks or TRACKS, "name": args.name}
     options |= running.worker_options(args)
     if len(runs) == 1:
-        options |= {"name": args.name, "out": args.out, "resume": args.resume}
-        running.report(args, lambda: score(runs[0], **options))
+        options |= {"out": args.out, "resume": args.resume, "overwrite": args.overwrite}
+        running.report(args, lambda: score(runs[0], args.size, **options))
         return
-    require_extra("report", "Scoring several runs", "scipy")
-    if any(runs.count(each) > 1 for each in runs):
-        raise ValueError("An agent is named twice. The runs of a method must be trained apart.")
-    for game, agent in (each for agents in runs for each in agents.items()):
-        load_agent(agent, game)  # so that a wrong one is refused before the first is played
-    results = []
-    for number, agents in enumerate(runs, 1):
-        out = args.out and args.out / f"run-{number}"
-        resume = args.resume and (number == 1 or (out / JOURNAL_FILE).exists())
-        name = args.name or args.agents[0]
-        results.append(score(agents, name=name, out=out, resume=resume, **options))
-    table = report(results)
-    if args.json:
+    table = _score_all(runs, args, options)
+    if not args.json:
+        print(table)
+    elif args.name:
         whole = table.as_dict()
         print_json({"format": whole["format"], "complete": whole["complete"]} | whole["methods"][0])
     else:
-        print(table)
+        print_json(table.as_dict())
 
 
-def _runs(arguments: list[str]) -> list[dict[str, Any]]:
-    """An agent that names no game plays those for which no other is given."""
+def _score_all(
+    runs: list[dict[str, Any]], args: argparse.Namespace, options: dict[str, Any]
+) -> Report:
+    """Score each run into a folder of its own. Mistakes are refused before anything is replaced."""
+    folder = ResultFolder.of("score", args.out, args.resume, args.overwrite)
+    if args.name:
+        require_extra("report", "Scoring several runs", "scipy")
+    loaded = [[load_agent(agent, game) for game, agent in each.items()] for each in runs]
+    if len({*map(str, runs)} if args.name else {*map(default_name, loaded)}) < len(runs):
+        raise ValueError("An agent is named twice. Give each once, under a name of its own.")
+    size = args.size or default_size([agent for each in loaded for agent in each])
+    checked_seed(args.seed)
+    Workers(args.workers, args.ray)
+    for track in options["tracks"]:
+        choice("track", track, TRACKS)
+    with folder.claimed(FILES):
+        if args.resume and (stored := len(run_folders(args.out))) > len(runs):
+            raise ValueError(f"{args.out} holds {stored} runs. Resume it with all of its agents.")
+        results = []
+        for number, agents in enumerate(runs, 1):
+            out = args.out and args.out / f"run-{number}"
+            resume = args.resume and (number == 1 or (out / JOURNAL_FILE).exists())
+            results.append(score(agents, size, out=out, resume=resume, **options))
+    return report(results)
+
+
+def _runs(arguments: list[str], only: list[str] | None) -> list[dict[str, Any]]:
+    """Each run's agents by game. One that names no game plays those for which no other is given."""
     everywhere, own = [], dict[str, list[str]]()
     for text in arguments:
         named = re.fullmatch(r"\s*([\w-]+)\s*=(.+)", text, re.DOTALL)
@@ -88,8 +113,14 @@ def _runs(arguments: list[str]) -> list[dict[str, Any]]:
             own.setdefault(suite_game(named[1]), []).append(named[2])
         else:
             everywhere.append(text)
-    agents = {game: each for game in GAMES if (each := own.get(game, everywhere))}
+    given: dict[str, Any] = {game: each for game in GAMES if (each := own.get(game, everywhere))}
+    agents: dict[str, Any] = agents_by_game(given, only)
+    unused = [each[0] for game, each in own.items() if game not in agents]
+    unused += everywhere if own.keys() >= agents.keys() else []
+    if unused:
+        raise ValueError(f"The agent {shown(unused[0])} has no game to play. Leave it out.")
     if len({len(each) for each in agents.values()}) > 1:
         counts = ", ".join(f"{game} has {len(each)}" for game, each in agents.items())
         raise ValueError(f"Give every game the same number of agents: {counts}.")
-    return [dict(zip(agents, run, strict=True)) for run in zip(*agents.values(), strict=True)]
+    runs = zip(*agents.values(), strict=True)
+    return [agents_by_game(dict(zip(agents, run, strict=True)), None) for run in runs]

@@ -46,6 +46,9 @@ def _varied(words: list[str]) -> tuple[str, list[Any]]:
 def run(args: argparse.Namespace) -> None:
     settings, vary = settings_from(args), dict[str, list[Any]]()
     for name, values in map(_varied, args.vary):
+        if getattr(args, name) is not None:
+            flag = f"--{name.replace('_', '-')}"
+            raise ValueError(f"{flag} and --vary {name} both set {name}. Give one of them.")
         vary.setdefault(name, []).extend(values)
     options = {"resume": args.resume, **worker_options(args)}
     report(args, lambda: sweep(settings, args.out, args.seeds, vary, **options))

@@ -72,7 +72,8 @@ def test_ratings_cover_for_two_nearly_identical_agents(monkeypatch):
 def test_an_interval_over_three_seeds_covers_93_to_97_percent():
     pytest.importorskip("scipy")
     rates = np.random.default_rng(0).normal(0.6, 0.01, (2000, 3)).tolist()
-    assert 0.93 <= coverage(map(student_interval, rates), 0.6) <= 0.97
+    intervals = [student_interval(runs, [(x - 0.002, x + 0.002) for x in runs]) for runs in rates]
+    assert 0.93 <= coverage(intervals, 0.6) <= 0.97
 
 
 def test_intervals_stay_sensible_where_nothing_varies():

@@ -32,6 +32,24 @@ def test_workers_change_nothing_even_for_an_outside_game_and_a_lambda(fifth_game
     assert play("one") == play("two", workers=2)
 
 
+def test_workers_change_nothing_for_agents_with_luck_of_their_own():
+    def play(**where):
+        return evaluate(GAME, players.Lucky(), players.gambler, 60, players=2, **where)
+
+    assert play() == play(workers=2)
+
+
+def test_an_agent_that_carries_state_between_games_plays_them_all_in_this_process(caplog):
+    def play(**where):
+        return (
+            evaluate(GAME, players.Restless(), games=40, players=2, **where),
+            tournament(GAME, [players.Restless(), "random"], 20, players=2, **where),
+        )
+
+    assert play() == play(workers=2)
+    assert "'Restless' carries state" in caplog.text
+
+
 def test_a_network_rounds_as_in_a_worker_however_many_threads_this_process_has():
     ppo = load_agent("ppo", GAME)
 
@@ -80,6 +98,8 @@ def test_an_unreachable_address_gets_one_line(cli, monkeypatch):
         ("--vary entropy=0.1,lots", "In --vary entropy"),
         ("--vary entropy 0.1 99", "entropy must be"),
         ("--vary entropy", "give a list"),
+        ("--vary entropy 0.1 0.10", "given twice"),
+        ("--entropy 0.3 --vary entropy 0.1 0.2", "both set entropy"),
         ("--vary seed 1 2", "can't vary seed"),
         ("--seeds 600 --vary epochs 1 2", "1,000 at most"),
     ],
@@ -89,6 +109,13 @@ def test_a_wrong_sweep_is_refused_before_it_trains(cli, tmp_path, more, cause):
     assert status == 2
     assert cause in error
     assert not (tmp_path / "runs").exists()
+
+
+@pytest.mark.parametrize("flag", ["", "--resume"])
+def test_a_sweeps_result_is_not_replaced_by_anothers(cli, tmp_path, flag):
+    (tmp_path / "sweep.json").write_text("{}")
+    assert "another --out" in cli(f"sweep {GAME} --out . {flag}")[2][0].lower()
+    assert (tmp_path / "sweep.json").read_text() == "{}"
 
 
 @pytest.mark.integration

@@ -24,15 +24,15 @@ def rng():
 
 def test_the_statistics_over_seeds_are_those_of_their_definitions():
     scores = np.array([[0.0, 1, 2, 3], [4, 5, 6, 100]])
-    assert over_seeds.interquartile_mean(scores).score == 3.5
+    assert over_seeds.interquartile_mean(scores, 0).score == 3.5
     other = np.array([[1.0, 1], [200, 200]])  # in the first game: 2 wins and 1 tie of 4
     assert over_seeds.probability_of_improvement(scores, other).score == 2.5 / 4 / 2
 
 
 def test_the_bootstrap_resamples_runs_within_each_game_and_never_games():
     alike = np.repeat([[0.0], [1], [2], [7]], 3, axis=1)
-    assert over_seeds.interquartile_mean(alike).interval == (1.5, 1.5)
-    low, high = over_seeds.interquartile_mean(alike + np.array([0, 0.1, 0.2])).interval
+    assert over_seeds.interquartile_mean(alike, 0).interval == (1.5, 1.5)
+    low, high = over_seeds.interquartile_mean(alike + np.array([0, 0.1, 0.2]), 0).interval
     assert 1.5 <= low < 1.6 < high <= 1.7
 
 
@@ -43,6 +43,27 @@ def test_results_with_one_name_are_runs_of_one_method(rng):
     assert [each.iqm and round(each.iqm.score, 1) for each in table.methods] == [1.5, 0.5, None]
     assert {pair: each.score for pair, each in table.improvements.items()} == {("a", "b"): 1}
     assert table.methods[2].tracks["main"].interval == runs[-1].interval
+
+
+def test_runs_that_tie_are_as_uncertain_as_their_deals(rng):
+    def tied(one):
+        return [replace(one, cells=[replace(x, agent=run) for x in one.cells]) for run in "123"]
+
+    one = made_up("a", 1.5, rng)
+    table = report(tied(one) + tied(made_up("b", 0.5, rng)))
+    method = table.methods[0]
+    assert method.tracks["main"].interval == pytest.approx(one.interval)
+    assert method.games[GAMES[0]].interval == pytest.approx(one.games[GAMES[0]].interval)
+    assert np.ptp(method.iqm.interval) == pytest.approx(np.ptp(one.interval))
+    assert table.improvements["a", "b"].interval == pytest.approx((0.757, 1), abs=1e-3)
+
+
+def test_a_folder_with_a_score_beside_the_runs_of_another_is_refused(rng, tmp_path):
+    (tmp_path / "run-1").mkdir()
+    for folder in tmp_path, tmp_path / "run-1":
+        made_up("a", 1, rng).save(folder / "score.json")
+    with pytest.raises(ValueError, match="both a score and the runs of another"):
+        report([tmp_path])
 
 
 def test_names_stay_text(rng):
@@ -91,7 +112,7 @@ def test_the_command_writes_every_form(cli, rng):
     assert cli("report a.json b.json " + " ".join(f"--out {name}" for name in starts))[0] == 0
     assert all(Path(name).read_bytes().startswith(start) for name, start in starts.items())
     assert "kind of file" in cli("report a.json --out t.doc")[2][0]
-    assert "one of the results" in cli("report a.json --out a.json")[2][0]
+    assert "holds a score" in cli("report a.json --out b.json")[2][0]
 
 
 @pytest.mark.parametrize(

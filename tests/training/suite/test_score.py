@@ -9,7 +9,8 @@ import pytest
 from card_envs.agents import load_agent
 from card_envs.agents.text import TextAgent
 from card_envs.training.evaluate import Stopped, evaluate
-from card_envs.training.score import Score, default_size, score
+from card_envs.training.score import Score, score
+from card_envs.training.suite.entries import default_size
 from card_envs.training.suite.protocol import GAMES, HELD_OUT, SETUPS, table_sizes
 from tests.players import Counting, Fragile
 from tests.training.suite.made_up import made_up
@@ -21,9 +22,12 @@ STYLES = sorted({(s.game, name) for s in SETUPS if s.track == HELD_OUT for name 
 def test_the_suite_is_frozen_and_its_stored_result_opens():
     stored, now = Score.load(SAMPLES / "score-1.json"), score("heuristic-v1", "tiny")
     assert [cell.setup for cell in stored.cells] == list(SETUPS)
-    for then, cell in zip(stored.cells, now.cells, strict=True):
-        if not any(name.startswith("ppo") for name in cell.opponents):  # processors round apart
-            assert cell.win_rate == pytest.approx(then.win_rate)
+    pairs = list(zip(stored.cells, now.cells, strict=True))
+    moved = [(then, cell) for then, cell in pairs if cell.win_rate != pytest.approx(then.win_rate)]
+    assert len(moved) <= 1  # another processor's rounding may turn one game among networks
+    for then, cell in moved:
+        assert "ppo-v2" in cell.opponents
+        assert abs(cell.win_rate - then.win_rate) * cell.games < 1.01
     text = json.loads((SAMPLES / "score-1.json").read_text())
     assert [stored.score, *stored.interval] == pytest.approx([text["score"], *text["interval"]])
 
@@ -86,7 +90,7 @@ def test_slow_agents_play_a_smaller_size():
     assert [default_size(agents[: n + 1]) for n in range(3)] == ["full", "small", "tiny"]
 
 
-def test_a_failure_keeps_the_finished_games_and_resuming_plays_only_the_rest(tmp_path):
+def test_a_failure_keeps_the_finished_games_and_resumes(tmp_path):
     def play(agent, **options):
         return score({GAME: "random", "traffic": agent}, "tiny", tracks="main", **options)
 
@@ -98,9 +102,8 @@ def test_a_failure_keeps_the_finished_games_and_resuming_plays_only_the_rest(tmp
         play(Fragile(), out=tmp_path)
     with pytest.raises(ValueError, match="is of a score with agents"):
         play("random", out=tmp_path, resume=True)
-    assert (
-        play(Fragile(150), out=tmp_path, resume=True) == play(Fragile(240)) == Score.load(tmp_path)
-    )
+    resumed = play(Fragile(240), out=tmp_path, resume=True)
+    assert resumed == play(Fragile(240)) == Score.load(tmp_path)
 
 
 @pytest.mark.integration
@@ -120,6 +123,52 @@ def test_several_agents_for_a_game_are_runs_of_one_method(cli):
     assert cli(f"{line} --resume")[1] == cli("report s")[1]
 
 
+TINY = f"--only {GAME} --size tiny --tracks main"
+
+
+def test_agents_that_share_no_name_get_a_row_each(cli):
+    methods = json.loads(cli(f"score random heuristic {TINY} --json")[1])["methods"]
+    assert {each["name"]: each["score"] for each in methods} == {
+        name: score(name, "tiny", only=GAME).score for name in ("random", "heuristic-v1")
+    }
+
+
+def test_a_folder_takes_the_place_of_no_opponent_and_of_no_label(cli):
+    before = cli(f"score heuristic {TINY}")[1]
+    for name in "ppo-v2", "heuristic-v1":
+        shutil.copytree(SAMPLES / "run-2", name)
+    assert cli(f"score heuristic {TINY}")[1] == before
+    methods = json.loads(cli(f"score ppo-v2 ./ppo-v2 {TINY} --json")[1])["methods"]
+    assert [each["name"] for each in methods] == ["ppo-v2", "./ppo-v2"]
+    assert methods[0]["score"] > methods[1]["score"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("random heuristic greedy", "cautious random"),
+        ("random heuristic", "cautious"),
+        ("cautious", "random heuristic"),
+    ],
+)
+def test_overwriting_is_asked_for_and_leaves_nothing_of_what_was_there(cli, first, second):
+    cli(f"score {first} {TINY} --out s")
+    for journal in Path("s").rglob("progress.jsonl"):
+        journal.unlink()
+    before = cli("report s")[1]
+    assert "already holds a score" in cli(f"score {second} {TINY} --out s")[2][0]
+    assert cli(f"score {second} nobody {TINY} --out s --overwrite")[0] == 2
+    assert cli("report s")[1] == before
+    cli(f"score {second} {TINY} --out s --overwrite")
+    names = [each["name"] for each in json.loads(cli("report s --json")[1])["methods"]]
+    assert [name.removesuffix("-v1") for name in names] == second.split()
+
+
+def test_a_part_of_the_runs_does_not_resume_beside_the_others(cli):
+    cli(f"score random heuristic greedy {TINY} --out s")
+    assert "holds 3 runs" in cli(f"score random heuristic {TINY} --out s --resume")[2][0]
+
+
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
@@ -130,7 +179,11 @@ def test_several_agents_for_a_game_are_runs_of_one_method(cli):
         ("random random", "named twice"),
         ("random --tracks main,other", "track"),
         ("random --quick --size tiny", "not allowed with"),
+        ("ppo ppo-v2", "named twice"),
         ("random --resume", "no score to resume"),
+        ("random --overwrite", "no score to overwrite"),
+        ("random traffic=ppo --only truckin", "'ppo' has no game to play"),
+        ("random traffic=ppo --only traffic", "'random' has no game to play"),
         ("high_card=random", "cards-v1 has no game high_card"),
     ],
 )

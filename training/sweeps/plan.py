@@ -1,0 +1,76 @@
+"""The runs of a sweep: their settings, their folders, and whether they may resume."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from card_envs.engine.checks import shown
+from card_envs.engine.registry import GameRef
+from card_envs.training.settings import BY_ALGORITHM, SETTINGS_FILE, Settings
+from card_envs.training.train import Run, train
+
+MAX_RUNS = 1000
+RUN_FOLDERS = "choice-*-seed-*"
+
+Job = tuple[Settings, Path]
+
+
+def choices_of(vary: Mapping[str, Sequence[Any]], seeds: int) -> list[dict[str, Any]]:
+    """Every combination of the varied values."""
+    for name, values in vary.items():
+        if name in ("game", "seed"):
+            raise ValueError(f"A sweep can't vary {name}. It has one game, and `seeds` seeds.")
+        if not isinstance(values, list | tuple | range) or not values:
+            raise ValueError(f"To vary {name}, give a list of its values, not {shown(values)}.")
+    if (runs := seeds * math.prod(map(len, vary.values()))) > MAX_RUNS:
+        raise ValueError(f"That is {runs:,} runs, and a sweep has {MAX_RUNS:,} at most.")
+    for name, values in vary.items():
+        if twice := [each for at, each in enumerate(values) if each in values[:at]]:
+            raise ValueError(f"{name} = {shown(twice[0])} is given twice. Give each value once.")
+    return [dict(zip(vary, values, strict=True)) for values in product(*vary.values())]
+
+
+def jobs_of(
+    settings: Settings, choices: Sequence[dict[str, Any]], seeds: Sequence[int], folder: Path
+) -> list[Job]:
+    """The settings and the folder of each run, choice by choice."""
+    fixed = settings.as_dict()
+    if "algorithm" in choices[0]:  # each gets its own defaults, or it would be no fair test
+        defaults = BY_ALGORITHM[settings.algorithm].items()
+        fixed |= {name: None for name, value in defaults if fixed[name] == value}
+    return [
+        (
+            Settings.from_dict(fixed | changes | {"seed": seed}),
+            folder / f"choice-{choice}-seed-{seed}",
+        )
+        for choice, changes in enumerate(choices, 1)
+        for seed in seeds
+    ]
+
+
+def check_resumable(settings: Settings, run: Path, varied: Iterable[str]) -> None:
+    """Refuse a stored run that can't resume under these settings, or whose label would be wrong."""
+    from card_envs.training.runs.checkpoint import Checkpoint
+    from card_envs.training.runs.folder import CHECKPOINT_FILE, RunFolder
+
+    if not (run / SETTINGS_FILE).exists():
+        return
+    folder, before = RunFolder(run, settings, resume=True, overwrite=False), Settings.of_run(run)
+    fixed = list(varied)
+    if settings.steps < before.steps and folder.has_checkpoint:
+        done = Checkpoint.load(run / CHECKPOINT_FILE, before.game, before.network).steps
+        fixed += ["steps"] if done >= settings.steps + before.tables * before.rollout else []
+    for name in fixed:
+        if (old := getattr(before, name)) != (new := getattr(settings, name)):
+            raise ValueError(
+                f"{run} was trained with {name} = {old}, not {new}. Resume the sweep with its "
+                "values in the same order, or choose another --out."
+            )
+
+
+def train_job(registered: GameRef, job: Job) -> Run:
+    """Train or resume one run. A game from outside registers itself as its reference arrives."""
+    settings, folder = job
+    return train(settings, folder, resume=(folder / SETTINGS_FILE).exists(), progress=False)
