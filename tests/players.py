@@ -103,7 +103,7 @@ class Restless:
 def _pick(legal):
     return int(
         legal[_RNG.integers(len(legal))] if random.random() < 0.5 else np.random.choice(legal)
-    )  # noqa: NPY002
+    )
 
 
 def gambler(observation):

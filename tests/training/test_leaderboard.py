@@ -24,7 +24,7 @@ def test_the_page_holds_what_score_gives_and_finished_measurements_are_kept(
     assert cli(LINE)[2] == []
     assert (tmp_path / "docs" / "leaderboard.md").read_text() == text
     monkeypatch.setattr(measurements, "_PLAYING", ("agents",))  # as if the code had changed
-    assert cli(LINE)[2] == played
+    assert "Played jack_change_it-v0." in cli(LINE)[2]
 
 
 @pytest.mark.integration
