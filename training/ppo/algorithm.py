@@ -1,6 +1,5 @@
 """PPO in self-play. MaskablePPO's `learn` alternates `collect_rollouts` and `train`."""
 
-import copy
 import math
 import os
 from concurrent.futures import wait
@@ -17,12 +16,13 @@ from torch import Tensor, nn
 
 from card_envs.agents.networks.numpy_network import Floats
 from card_envs.agents.networks.sampling import Masks, Order, sample
-from card_envs.core.chance import SEEDS
-from card_envs.engine.checks import choice, real_number, shown, whole_number
+from card_envs.core.chance import SEEDS, mix
+from card_envs.engine.checks import choice, flag, real_number, shown, whole_number
 from card_envs.engine.decisions import Agent
 from card_envs.engine.tables import Numbers
 from card_envs.selfplay import Rollout
 from card_envs.selfplay.trajectories import Trajectories
+from card_envs.training.ppo.copies import checksum, frozen_copy, move_towards
 from card_envs.training.ppo.damping import Damping
 from card_envs.training.ppo.env import SelfPlayEnv
 from card_envs.training.ppo.legal import LegalActions
@@ -37,6 +37,8 @@ _IMITATION_BATCH = 256
 
 
 class _Played(NamedTuple):
+    """A rollout, with what goes with it."""
+
     rollout: Rollout
     taught: Numbers
     """What the teacher would have done at each of its decisions."""
@@ -51,8 +53,8 @@ class SelfPlayPPO(MaskablePPO):
     that suit these games, and `ent_coef` may be a schedule. These are new:
 
     - `kl_coef` weighs the KL penalty towards `average_policy`, a moving average of the weights
-      over about `average_steps` steps, or a tenth of the run if that is less. It keeps self-play
-      from going round in circles, and may be a schedule.
+      over about `average_steps` timesteps, or fewer in a short run. It keeps self-play from
+      going round in circles, and may be a schedule.
     - `kl_target`: the penalty falls until the divergence first reaches this. 0 keeps it fixed.
     - `sample_share` is the share of each rollout that an epoch draws, large advantages first.
     - `precision` is "float32", "bfloat16", or "auto" for bfloat16 where the processor has it.
@@ -64,7 +66,6 @@ class SelfPlayPPO(MaskablePPO):
     policy: SelfPlayPolicy
     rollout_buffer: Rollout  # type: ignore[assignment]
     env: SelfPlayEnv
-    batch_size: int
     _last_obs: Any
     _ahead: _Played | None
 
@@ -74,7 +75,7 @@ class SelfPlayPPO(MaskablePPO):
         env: SelfPlayEnv | str,
         learning_rate: float | Schedule = DEFAULTS["learning_rate"],
         n_steps: int = DEFAULTS["rollout"],
-        batch_size: int = DEFAULTS["batch"],
+        batch_size: int | None = DEFAULTS["batch"],
         n_epochs: int = DEFAULTS["epochs"],
         gamma: float = DEFAULTS["gamma"],
         gae_lambda: float = DEFAULTS["gae_lambda"],
@@ -95,7 +96,9 @@ class SelfPlayPPO(MaskablePPO):
         self.kl_target, self.damping = real_number("kl_target", kl_target, 0, 100), Damping()
         self.average_steps = whole_number("average_steps", average_steps, 1, 10**12)
         self.sample_share = real_number("sample_share", sample_share, 0.01, 1)
-        self.precision, self.overlap = choice("precision", precision, PRECISIONS), overlap
+        self.precision = choice("precision", precision, PRECISIONS)
+        self.overlap = flag("overlap", overlap)
+        self._earlier_timesteps = 0  # those that `reset_num_timesteps` took off the count
         self._teacher: Agent | None = None
         self._anchor: SelfPlayPolicy | None = None
         tables = SelfPlayEnv(env) if isinstance(env, str) else env
@@ -103,13 +106,23 @@ class SelfPlayPPO(MaskablePPO):
         super().__init__(policy, tables, *basics, ent_coef=ent_coef, vf_coef=vf_coef, **kwargs)  # type: ignore[arg-type]
 
     def collect_rollouts(
-        self, env: Any, callback: BaseCallback, *unused: Any, **also_unused: Any
+        self,
+        env: Any,
+        callback: BaseCallback,
+        rollout_buffer: Any,
+        n_rollout_steps: int,
+        use_masking: bool = True,
     ) -> bool:
         """Play a rollout into `rollout_buffer`. Callbacks then hear of each of its steps."""
+        if not use_masking:
+            raise ValueError("SelfPlayPPO plays legal actions only. Leave use_masking out.")
         callback.on_rollout_start()
+        if self.num_timesteps == self._num_timesteps_at_start:
+            self._adopt_new_weights()
         self.policy.set_training_mode(False)
         played, self._ahead = self._ahead or self._play(self.policy), None
         self.rollout_buffer, self._taught = played.rollout, played.taught
+        callback.update_locals(locals() | {"rollout_buffer": self.rollout_buffer})
         for step in played.steps:
             self.num_timesteps += self.n_envs
             callback.update_locals(step)
@@ -122,36 +135,48 @@ class SelfPlayPPO(MaskablePPO):
 
     @torch.no_grad()
     def _play(self, policy: SelfPlayPolicy) -> _Played:
-        env, tables, steps = self.env, np.arange(self.n_envs), []
-        for _ in range(self.n_steps):
-            observations = self._last_obs
-            masks, seeds = env.action_masks(), self._sampling.integers(SEEDS, size=self.n_envs)
-            inputs, order = policy.encode(observations)
-            with autocast(self.precision, self.device):
-                logits, values = (each.numpy(force=True) for each in policy.outputs(inputs))
-            actions, log_probs = self.choose(logits, order, masks.view(np.int8), seeds)
-            decisions = {
-                "observations": observations,
-                "masks": masks,
-                "actions": actions,
-                "log_probs": log_probs,
-                "values": values,
-                "tables": tables,
-                "seats": env.seats,
-                "taught": env.ask(self._teacher) if self._teacher else actions,
-            }
-            self._last_obs, rewards, dones, infos = env.step(actions)
-            self._trajectories.add(decisions, env.shares, dones, np.zeros_like(dones))
-            outcome = {
-                "new_obs": self._last_obs,
-                "rewards": rewards,
-                "dones": dones,
-                "infos": infos,
-            }
-            steps.append(decisions | outcome)
+        """Play `n_steps` at every table."""
+        if not self.env.stands_at(self._last_obs):  # another has moved the tables, or Ctrl-C came
+            self._trajectories, self._last_obs = Trajectories(self.whole_games), self.env.reset()
+        steps = [self._step(policy) | {"n_steps": index} for index in range(self.n_steps)]
         columns = self._trajectories.take(self.gamma, self.gae_lambda)
         taught = columns.pop("taught")
         return _Played(Rollout(**columns), taught, steps)
+
+    def _step(self, policy: SelfPlayPolicy) -> dict[str, Any]:
+        """Decide once at every table, and give the local variables that MaskablePPO would have."""
+        env, observations = self.env, self._last_obs
+        masks, seeds = env.action_masks(), self._sampling.integers(SEEDS, size=self.n_envs)
+        inputs, order = policy.encode(observations)
+        with autocast(self.precision, self.device):
+            logits, values = policy.outputs(inputs)
+        actions, log_probs = self.choose(
+            logits.numpy(force=True), order, masks.view(np.int8), seeds
+        )
+        decisions = {
+            "observations": observations,
+            "masks": masks,
+            "actions": actions,
+            "log_probs": log_probs,
+            "values": values.numpy(force=True),
+            "tables": np.arange(self.n_envs),
+            "seats": env.seats,
+            "taught": env.ask(self._teacher) if self._teacher else actions,
+        }
+        new_obs, rewards, dones, infos = env.step(actions)
+        self._trajectories.add(decisions, env.shares, dones, np.zeros_like(dones))
+        self._last_obs, self._last_episode_starts = new_obs, dones
+        rewards.flags.writeable = False  # the returns are found before a callback could shape them
+        return decisions | {
+            "obs_tensor": torch.as_tensor(observations, device=self.device),
+            "action_masks": masks,
+            "values": values[:, None],
+            "log_probs": torch.as_tensor(log_probs, device=self.device),
+            "new_obs": new_obs,
+            "rewards": rewards,
+            "dones": dones,
+            "infos": infos,
+        }
 
     def choose(
         self, logits: Floats, order: Order, masks: Masks, seeds: Numbers
@@ -161,27 +186,33 @@ class SelfPlayPPO(MaskablePPO):
 
     def train(self) -> None:
         """Learn from `rollout_buffer`, and move the average towards the new weights."""
-        if self.overlap and self.num_timesteps < self._total_timesteps:
-            self._actor.load_state_dict(self.policy.state_dict())
-            ahead = second_thread(os.getpid()).submit(self._play, self._actor)
-            try:
-                figures = self._update()
-            finally:
-                wait([ahead])
-            self._ahead = ahead.result()
-        else:
-            figures = self._update()
-        span = min(self.average_steps, self._total_timesteps / 10)  # or a short run could not move
-        spans = self.n_steps * self.n_envs / span
+        overlap = self.overlap and self.num_timesteps < self._total_timesteps
+        figures = self._update_while_playing() if overlap else self._update()
+        spans = self.n_steps * self.n_envs / self.damping.span
         if "kl_to_average" in figures:
             self.damping.follow(figures["kl_to_average"], self.kl_target, spans)
             self.logger.record("train/kl_coef", self.now(self.kl_coef) * self.damping.share)
-        kept = 0 if self._teacher else math.exp(-spans)
-        slow, fast = self.average_policy.state_dict(), self.policy.state_dict()
-        for name, tensor in slow.items():
-            tensor.copy_(
-                tensor.lerp(fast[name], 1 - kept) if tensor.is_floating_point() else fast[name]
-            )
+        move_towards(self.average_policy, self.policy, 1 if self._teacher else -math.expm1(-spans))
+        self._checksums = checksum(self.policy), checksum(self.average_policy)
+
+    def _adopt_new_weights(self) -> None:
+        """If weights were put into `policy` alone, start the average from them."""
+        policy, average = self._checksums
+        if checksum(self.policy) != policy and checksum(self.average_policy) == average:
+            self.average_policy, self._actor = frozen_copy(self.policy), frozen_copy(self.policy)
+            self._ahead = None
+        self._checksums = checksum(self.policy), checksum(self.average_policy)
+
+    def _update_while_playing(self) -> dict[str, float]:
+        """Update, while a second thread plays the next rollout with the weights from before."""
+        move_towards(self._actor, self.policy)
+        ahead = second_thread(os.getpid()).submit(self._play, self._actor)
+        try:
+            figures = self._update()
+        finally:
+            wait([ahead])
+        self._ahead = ahead.result()
+        return figures
 
     def _update(self) -> dict[str, float]:
         """Take the gradient steps, and give the means of their figures."""
@@ -192,7 +223,7 @@ class SelfPlayPPO(MaskablePPO):
             raise self._diverged(math.nan)
         policy.set_training_mode(True)
         self._update_learning_rate(optimizer)
-        loss_of, size, share = self.loss, self.batch_size, self.sample_share
+        loss_of, size, share = self.loss, self.batch_size or len(rollout), self.sample_share
         if self._teacher:
             loss_of, size, share = self._imitation_loss, _IMITATION_BATCH, 1
         epochs = 1 if self._teacher else self.n_epochs
@@ -207,13 +238,14 @@ class SelfPlayPPO(MaskablePPO):
                 break
             optimizer.zero_grad()
             loss.backward()
-            norm = nn.utils.clip_grad_norm_(parameters, self.max_grad_norm, foreach=True)
+            norm = nn.utils.clip_grad_norm_(parameters, self.max_grad_norm)
             if not (loss + norm).isfinite():
                 raise self._diverged((loss + norm).item())
             with autocast(self.precision, self.device):  # Muon multiplies matrices
                 optimizer.step()
         self._n_updates += epochs
         self.logger.record("train/n_updates", self._n_updates, exclude="tensorboard")
+        self.logger.record("train/clip_range", self.now(self.clip_range))
         explained = explained_variance(rollout.values, rollout.returns)
         self.logger.record("train/explained_variance", explained)
         summary = {name: fmean(each[name] for each in seen) for name in (seen[0] if seen else ())}
@@ -280,7 +312,7 @@ class SelfPlayPPO(MaskablePPO):
         return float(FloatSchedule(schedule)(self._current_progress_remaining))
 
     def _update_current_progress_remaining(self, num_timesteps: int, total_timesteps: int) -> None:
-        """The last rollout may overshoot, and a linear schedule would then turn negative."""
+        """Stop at 0: the last rollout may overshoot, and a linear schedule would turn negative."""
         self._current_progress_remaining = max(0.0, 1 - num_timesteps / total_timesteps)
 
     def guide(self, teacher: Agent | None, anchor: SelfPlayPolicy | None) -> None:
@@ -288,6 +320,27 @@ class SelfPlayPPO(MaskablePPO):
         self._teacher, self._anchor = teacher, anchor
 
     # The rest is what Stable-Baselines3 needs to set a model up, save it and load it.
+
+    def set_random_seed(self, seed: int | None = None) -> None:
+        """Seed the global generators, the model's own sampling, and the tables' next deals."""
+        if seed is not None:
+            super().set_random_seed(seed)
+            self._seed_sampling(seed)
+
+    def _seed_sampling(self, seed: int) -> None:
+        """A model that has learnt does not draw again what it began with."""
+        random = np.random.default_rng([seed, self._n_updates])
+        self._sampling, self._shuffling = random.spawn(2)
+
+    def get_parameters(self) -> dict[str, dict[str, Any]]:
+        """The state of the policy, of its optimiser and of its average."""
+        self._adopt_new_weights()
+        return super().get_parameters()
+
+    def set_parameters(self, *args: Any, **kwargs: Any) -> None:
+        """Load what `get_parameters` or `save` gave. The average follows a policy given alone."""
+        super().set_parameters(*args, **kwargs)
+        self._adopt_new_weights()
 
     @staticmethod
     def _wrap_env(env: Any, *unused: Any, **also_unused: Any) -> SelfPlayEnv:
@@ -303,14 +356,16 @@ class SelfPlayPPO(MaskablePPO):
             raise ValueError(f'The policy must be "MlpPolicy", not {shown(self.policy_class)}.')
         self._setup_lr_schedule()
         self.set_random_seed(self.seed)
-        self._sampling, self._shuffling = np.random.default_rng(self.seed).spawn(2)
+        if self.seed is None:  # the global generator decides, as for MaskablePPO
+            self._seed_sampling(int(torch.randint(2**32, ())))
         spaces = self.observation_space, self.action_space
         self.policy = self.policy_class(*spaces, self.lr_schedule, **self.policy_kwargs)
         if self.env is not None:
             relabel, game = self.policy.relabel, self.policy.game.id
             relabel.rescale(input_scale(game, self.env.variants, relabel.canonicalizer))
         self.policy.to(self.device)
-        self.average_policy, self._actor = _frozen_copy(self.policy), _frozen_copy(self.policy)
+        self.average_policy, self._actor = frozen_copy(self.policy), frozen_copy(self.policy)
+        self._checksums = checksum(self.policy), checksum(self.average_policy)
         self.clip_range = FloatSchedule(self.clip_range)
         self.rollout_buffer = None  # type: ignore[assignment]
 
@@ -320,21 +375,28 @@ class SelfPlayPPO(MaskablePPO):
         callback: Any = None,
         reset_num_timesteps: bool = True,
         *rest: Any,
+        **keywords: Any,
     ) -> tuple[int, BaseCallback]:
         if self.env is None:
             raise ValueError("To learn, the model needs tables: load(path, env=SelfPlayEnv(...)).")
         if reset_num_timesteps or self._last_obs is None:  # the tables are about to be dealt anew
             self._trajectories = Trajectories(self.whole_games)
             self._ahead = None
-        return super()._setup_learn(total_timesteps, callback, reset_num_timesteps, *rest)
+            if self._n_updates:  # a loaded model's have the seed that it began with
+                self.env.seed(mix(self.env.last_seed, self._n_updates))
+        done = self._earlier_timesteps + self.num_timesteps
+        if reset_num_timesteps:
+            self._earlier_timesteps = done
+        if self.damping.plan(done, done + total_timesteps, self.average_steps):
+            self.average_policy = frozen_copy(self.policy)
+        return super()._setup_learn(
+            total_timesteps, callback, reset_num_timesteps, *rest, **keywords
+        )
 
     def _excluded_save_params(self) -> list[str]:
         in_play = ["_last_obs", "_trajectories", "_ahead", "_taught", "_sampling", "_shuffling"]
-        return [*super()._excluded_save_params(), *in_play, "_actor", "_teacher", "_anchor"]
+        helpers = ["_actor", "_checksums", "_teacher", "_anchor"]
+        return [*super()._excluded_save_params(), *in_play, *helpers]
 
     def _get_torch_save_params(self) -> tuple[list[str], list[str]]:
         return ["policy", "policy.optimizer", "average_policy"], []
-
-
-def _frozen_copy(policy: SelfPlayPolicy) -> SelfPlayPolicy:
-    return copy.deepcopy(policy, {id(policy.optimizer): None}).requires_grad_(False).eval()

@@ -10,9 +10,11 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 from card_envs.adapters.learners import Learners
 from card_envs.adapters.sb3 import LearnerVecEnv
 from card_envs.agents import AgentLike, load_agent
-from card_envs.engine.agent_batch import OUTSIDE, ask
-from card_envs.engine.checks import real_number, shown, whole_number
+from card_envs.engine.agent_batch import ask
+from card_envs.engine.checks import checked_seed, real_number, shown, whole_number
 from card_envs.engine.decisions import Agent
+from card_envs.engine.interrupts import uninterrupted
+from card_envs.engine.kernels import OUTSIDE
 from card_envs.engine.options import MAX_STEPS
 from card_envs.engine.registry import GameRef
 from card_envs.engine.tables import Numbers
@@ -22,7 +24,7 @@ from card_envs.training.settings import SELF
 class SelfPlayEnv(LearnerVecEnv):
     """Tables for `SelfPlayPPO`: `SelfPlayEnv("traffic", 1024, seed=0, players=2)`.
 
-    A step is the decision of whichever seat is to move, so other algorithms can't learn from it.
+    `step` plays for whichever seat is to move, so other algorithms can't learn from it.
     Decisions with one legal action are made without asking, unless `skip_forced` is false.
 
     `opponents` shares the tables out, as in `{"self": 3, "heuristic": 1}`. At a table of `self`
@@ -50,12 +52,14 @@ class SelfPlayEnv(LearnerVecEnv):
             raise ValueError(f"rule_sets must be a list of dicts, not {shown(rule_sets)}.")
         variants = [ref.game.rules({**rules, **each}) for each in rule_sets or [{}]]
         variants = [each | {"max_steps": min(each["max_steps"], limit)} for each in variants]
+        self.last_seed = checked_seed(seed)
+        """The seed that the deals last started from."""
         learners = Learners(
             ref,
             variants,
             count,
             [],
-            seed=seed,
+            seed=self.last_seed,
             skip_forced=skip_forced,
             on_illegal="raise",
             load=load_agent,
@@ -70,7 +74,23 @@ class SelfPlayEnv(LearnerVecEnv):
         self.variants = variants
         self.shares = np.zeros(learners.batch.lineups.shape, np.float32)
         """What the last step paid each seat of each table."""
+        self._latest: NDArray[np.int8] | None = None
         self._batch = learners.batch
+
+    def seed(self, seed: int | None = None) -> Sequence[int | None]:
+        """Start the deals anew, from the next one on."""
+        self.last_seed = checked_seed(seed)
+        return super().seed(self.last_seed)
+
+    def env_is_wrapped(self, wrapper_class: Any, indices: Any = None) -> list[bool]:
+        """Refuse to be scored in self-play. `evaluate_policy` and `VecMonitor` ask this first."""
+        if (self._learners.opponents == OUTSIDE).any():
+            raise ValueError(
+                "In self-play the model wins every game that it loses, so a SelfPlayEnv can't "
+                "score it. Evaluate it on card_envs.vec_env(...), or with "
+                "card_envs.training.evaluate.evaluate(game, model)."
+            )
+        return super().env_is_wrapped(wrapper_class, indices)
 
     def _get_opponents(self, rows: Numbers) -> list[Any]:
         return [SELF if each is None else each for each in super()._get_opponents(rows)]
@@ -80,21 +100,29 @@ class SelfPlayEnv(LearnerVecEnv):
         places = (np.arange(len(rows)) + 0.5) / len(rows)
         self._learners.set_opponents(others, rows, seated[np.searchsorted(ends, places)])
 
+    def stands_at(self, observations: NDArray[np.int8]) -> bool:
+        """Whether these are the tables' present observations."""
+        return self._latest is not None and np.array_equal(observations, self._latest)
+
     def ask(self, agent: Agent) -> Numbers:
         """What an agent would do in the learner's place."""
         return ask(agent, self._batch.decisions(np.arange(self.num_envs)))
 
+    @uninterrupted
     def reset(self) -> NDArray[np.int8]:
+        """Deal at every table."""
+        self._latest = None
         self._start()
         return self._look()
 
+    @uninterrupted
     def step_wait(self) -> VecEnvStepReturn:
-        """A finished game's info has its decisions, and the mean pay of the learner's seats."""
-        learners, batch = self._learners, self._batch
+        """Play the actions. A finished game's info has its length and the learner's mean pay."""
+        learners, batch, self._latest = self._learners, self._batch, None
         outcome = learners.step(self._actions, learners.everywhere)
         done = outcome.terminated | outcome.truncated
         self.shares = np.zeros_like(self.shares)
-        infos: list[dict[str, Any]] = [{}] * self.num_envs
+        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         rows, seats = np.flatnonzero(done), np.arange(batch.lineups.shape[1])
         won = batch.states["winners"][rows, None] >> seats & 1
         self.shares[rows] = won / np.maximum(won.sum(axis=1, keepdims=True), 1)
@@ -112,6 +140,7 @@ class SelfPlayEnv(LearnerVecEnv):
     def _look(self) -> NDArray[np.int8]:
         self._learners.seats[:] = self._batch.states["seat"]
         observations, self._masks = self._learners.observe()
+        self._latest = observations
         return observations
 
 

@@ -14,6 +14,8 @@ _FLOOR = 0.25  # of the mean advantage's size is added to each, so that no weigh
 
 
 class Minibatch(NamedTuple):
+    """The decisions of one gradient step. `rows` are their places in the rollout."""
+
     rows: NDArray[np.int64]
     observations: NDArray[np.int8]
     masks: NDArray[np.int8]
@@ -23,7 +25,7 @@ class Minibatch(NamedTuple):
     returns: Tensor
     advantages: Tensor
     weights: Tensor
-    """They sum to 1."""
+    """Each decision's weight in the loss. They sum to 1."""
 
 
 def _chances(advantages: NDArray[np.float32], share: float) -> NDArray[np.float32]:

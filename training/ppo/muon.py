@@ -21,14 +21,18 @@ _QUINTIC = 3.4445, -4.775, 2.0315  # pushes every singular value from 0 to 1 tow
 
 
 class Muon(torch.optim.Adam):
-    """Muon steps the matrices that are given to `orthogonalise`."""
+    """Adam, but for the matrices that are given to `orthogonalise`. Saved models name it."""
 
     def __init__(self, params: Iterable[Tensor], lr: float, **kwargs: Any) -> None:
         super().__init__(params, lr, **kwargs)
         self._matrices: list[Tensor] = []
 
     def orthogonalise(self, matrices: Iterable[Tensor]) -> None:
+        """From now on, these take Muon's steps."""
         self._matrices = list(matrices)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_matrices": self._matrices}
 
     @torch.no_grad()
     def step(self, closure: None = None) -> None:  # type: ignore[override]

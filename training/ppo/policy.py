@@ -8,7 +8,10 @@ import numpy as np
 import torch
 from gymnasium import spaces
 from numpy.typing import NDArray
-from sb3_contrib.common.maskable.distributions import MaskableDistribution
+from sb3_contrib.common.maskable.distributions import (
+    MaskableCategoricalDistribution,
+    MaskableDistribution,
+)
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor, FlattenExtractor
 from stable_baselines3.common.type_aliases import Schedule
@@ -19,7 +22,8 @@ from card_envs.agents.networks.extractor import InputSpace, find_extractor
 from card_envs.agents.networks.numpy_network import Network
 from card_envs.agents.networks.sampling import Order
 from card_envs.agents.networks.weights import from_tensors, to_tensors
-from card_envs.engine.registry import find_game
+from card_envs.engine.game import Game
+from card_envs.engine.registry import find_game, working_games
 from card_envs.training.ppo.muon import Muon
 from card_envs.training.ppo.relabel import Relabel
 from card_envs.training.ppo.sparse import InputLayer, SparseRows
@@ -47,7 +51,7 @@ class SelfPlayPolicy(MaskableActorCriticPolicy):
         ignore: Collection[str] = (),
         **kwargs: Any,
     ) -> None:
-        self.game = find_game(vars(observation_space)["game"])
+        self.game = _game_of(observation_space, action_space)
         self._view = {"symmetric": symmetric, "ignore": tuple(ignore)}
         canonicalizer = Canonicalizer.of(self.game, symmetric, ignore)
         self.input_space = InputSpace(self.game.layout, canonicalizer)
@@ -99,6 +103,7 @@ class SelfPlayPolicy(MaskableActorCriticPolicy):
         return inputs if self._takes_sparse else extractor(inputs)
 
     def logits(self, inputs: Inputs) -> Tensor:
+        """The logits alone, in the canonical frame."""
         features = self._features(self.pi_features_extractor, inputs)
         return _head(self.action_net, self.mlp_extractor.forward_actor(features))
 
@@ -118,10 +123,15 @@ class SelfPlayPolicy(MaskableActorCriticPolicy):
 
     def _assess(self, obs: Any, action_masks: Any) -> tuple[MaskableDistribution, Tensor]:
         logits, values, _ = self.in_game_order(obs)
-        distribution = self.action_dist.proba_distribution(action_logits=logits)
+        # Not `action_dist`, which would keep the graph, and so stop the policy from being copied.
+        distribution = MaskableCategoricalDistribution(logits.shape[1]).proba_distribution(logits)
         if action_masks is not None:
             distribution.apply_masking(action_masks)
         return distribution, values[:, None]
+
+    def extract_features(self, obs: Any, features_extractor: Any = None) -> Any:
+        """The features that the hidden layers get for the game's own observations."""
+        return super().extract_features(self.relabel(obs)[0], features_extractor)
 
     def forward(
         self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
@@ -198,6 +208,21 @@ class SelfPlayPolicy(MaskableActorCriticPolicy):
                 named[f"{stack}.{depth}.weights"] = layer.weight, isinstance(layer, nn.Linear)
                 named[f"{stack}.{depth}.biases"] = layer.bias, False
         return named
+
+
+def _game_of(observations: spaces.Space[Any], actions: spaces.Space[Any]) -> Game:
+    """The game that `SelfPlayEnv` marked its space with, or else the only one with such spaces."""
+    if marked := vars(observations).get("game"):
+        return find_game(marked)
+    fitting = [
+        game
+        for game in map(find_game, working_games())
+        if observations.shape == (game.layout.size,)
+        and actions == spaces.Discrete(len(game.actions))
+    ]
+    if len(fitting) != 1:
+        raise ValueError("These spaces don't tell which game is meant. Use a SelfPlayEnv's.")
+    return fitting[0]
 
 
 def copied(tensor: Tensor, transposed: bool) -> NDArray[Any]:

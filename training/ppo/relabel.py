@@ -12,6 +12,8 @@ from card_envs.agents.networks.canonicalizer import Canonicalizer
 
 
 class Relabel(nn.Module):
+    """Turns the game's own observations into scaled inputs in the canonical frame."""
+
     places: Tensor
     actions: Tensor
     preferences: Tensor
@@ -33,6 +35,7 @@ class Relabel(nn.Module):
         self.register_load_state_dict_post_hook(_follow_scale)  # type: ignore[no-untyped-call]
 
     def rescale(self, scale: NDArray[np.float32]) -> None:
+        """Set what each input is multiplied by."""
         self.load_state_dict({"scale": torch.tensor(scale)})
 
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from card_envs.adapters.learners import Learners
 from card_envs.agents.networks.canonicalizer import Canonicalizer
 from card_envs.agents.simple.random import RandomAgent
-from card_envs.engine.agent_batch import OUTSIDE, ask
+from card_envs.engine.agent_batch import ask
+from card_envs.engine.kernels import OUTSIDE
 from card_envs.engine.options import Rules
 from card_envs.engine.registry import GameRef
 

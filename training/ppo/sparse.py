@@ -31,7 +31,7 @@ class SparseRows:
 
 
 class _Product(torch.autograd.Function):
-    """`embedding_bag`'s own gradient sorts the inputs anew for each layer."""
+    """Sparse rows times weights. `embedding_bag`'s own gradient would sort anew for each layer."""
 
     @staticmethod
     def forward(context: Any, inputs: SparseRows, weights: Tensor, biases: Tensor) -> Tensor:

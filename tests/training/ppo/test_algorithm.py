@@ -1,11 +1,15 @@
 """`SelfPlayPPO`, used as people use Stable-Baselines3."""
 
+import copy
 import csv
+import json
 import threading
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
+from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.callbacks import MaskableEvalCallback
 from sb3_contrib.common.maskable.evaluation import evaluate_policy
 from stable_baselines3.common.callbacks import BaseCallback, CheckpointCallback
@@ -24,12 +28,17 @@ from card_envs.training.ppo.legal import LegalActions
 from card_envs.training.ppo.minibatches import minibatches
 from tests.training.networks import WithDropout
 
+SAMPLES = Path(__file__).parents[2] / "samples"
 RULES = {"players": 2, "routes": 1}
 
 
 def model_of(count=32, **changes):
     env = SelfPlayEnv("truckin", count, **RULES)
     return SelfPlayPPO("MlpPolicy", env, **{"n_steps": 8, "batch_size": 64, "seed": 0} | changes)
+
+
+def weights(policy):
+    return nn.utils.parameters_to_vector(policy.parameters()).detach()
 
 
 def some_decisions(game):
@@ -59,7 +68,9 @@ def test_it_learns_from_both_seats_and_predicts_on_the_games_own_observations(ch
     ],
 )
 def test_bfloat16_is_used_where_the_processor_has_it(capable, precision, expected, monkeypatch):
-    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": capable})
+    monkeypatch.setattr(
+        torch.cpu, "get_capabilities", lambda: {"avx512_bf16": capable}, raising=False
+    )
     monkeypatch.setattr(runtime, "has_bfloat16", runtime.has_bfloat16.__wrapped__)
     model, seen = model_of(precision=precision), set()
     model.policy.mlp_extractor.policy_net.register_forward_hook(
@@ -67,6 +78,11 @@ def test_bfloat16_is_used_where_the_processor_has_it(capable, precision, expecte
     )
     model.learn(256)
     assert seen == {expected}
+
+
+def test_a_pytorch_that_cannot_tell_the_processors_features_uses_float32(monkeypatch):
+    monkeypatch.delattr(torch.cpu, "get_capabilities", raising=False)
+    assert not runtime.has_bfloat16.__wrapped__(torch.device("cpu"))
 
 
 def test_overlap_plays_on_another_thread(monkeypatch):
@@ -181,6 +197,136 @@ def test_the_penalty_falls_until_the_divergence_first_reaches_its_target():
         shares.append(damping.share)
     assert shares == pytest.approx(np.exp([-1, -2, -2, -2]))
     assert model_of(kl_target=100).learn(1024).damping.share < 0.1
+
+
+@pytest.mark.parametrize("reset", [True, False])
+def test_learning_in_chunks_finds_the_penalty_anew_with_a_longer_average(reset):
+    model = model_of(kl_target=100)
+    assert model.learn(1024).damping.share == 0.02
+    assert model.learn(256, reset_num_timesteps=reset).damping.share == pytest.approx(np.exp(-0.5))
+    assert model.learn(256, reset_num_timesteps=reset).damping.share == pytest.approx(np.exp(-0.9))
+
+
+def test_a_penalty_that_a_short_run_needed_is_kept_in_a_long_one():
+    damping = Damping()
+    damping.plan(0, 1000, 10**6)
+    damping.follow(0, target=1, spans=0.5)
+    damping.follow(1, target=1, spans=0.5)
+    assert not damping.plan(500, 1000, 10**6)
+    assert damping.plan(1000, 10**5, 10**6)
+    damping.follow(0, target=1, spans=100)
+    assert damping.share == pytest.approx(np.exp(-1))
+
+
+@pytest.mark.parametrize("way", ["state_dict", "set_parameters", "saved", "loaded"])
+def test_the_average_starts_from_weights_that_were_put_into_the_policy(way, tmp_path):
+    model, given = model_of(learning_rate=0), model_of(seed=1).policy
+    model.learn(256)
+    if way == "loaded":
+        model.learn(512).save(tmp_path / "model")
+        model = SelfPlayPPO.load(tmp_path / "model", model.env)
+    if way == "set_parameters":
+        model.set_parameters({"policy": given.state_dict()}, exact_match=False)
+    else:
+        model.policy.load_state_dict(given.state_dict())
+    if way == "saved":
+        model.save(tmp_path / "model")
+        model = SelfPlayPPO.load(tmp_path / "model", model.env)
+    torch.testing.assert_close(weights(model.learn(256).average_policy), weights(given))
+
+
+def test_a_loaded_model_goes_on_to_new_deals(tmp_path):
+    def first_deals(model):
+        return model.learn(256).rollout_buffer.observations[:8].tobytes()
+
+    for seed in (0, None):
+        env = SelfPlayEnv("truckin", 32, 5, **RULES)
+        model = SelfPlayPPO("MlpPolicy", env, n_steps=8, seed=seed)
+        before = first_deals(model)
+        model.save(tmp_path / "model")
+        envs = [SelfPlayEnv("truckin", 32, 5, **RULES) for _ in range(2)]
+        one, other = (first_deals(SelfPlayPPO.load(tmp_path / "model", env)) for env in envs)
+        assert one != before
+        assert seed is None or one == other
+
+
+def test_copies_learn_alike_and_set_random_seed_decides_how():
+    model = model_of().learn(256)
+    copies = [copy.deepcopy(model) for _ in range(4)]
+    for each in (model, copies[0]):
+        each.learn(256, reset_num_timesteps=False)
+    assert weights(model.policy).equal(weights(copies[0].policy))
+    copies[1]._sampling.random()
+    for each, seed in zip(copies[1:], (7, 7, 8), strict=True):
+        each.set_random_seed(seed)
+        each.learn(256)
+    assert [weights(copies[1].policy).equal(weights(x.policy)) for x in copies[2:]] == [True, False]
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")  # PyTorch's, as it imports its compiler
+def test_a_compiled_policy_learns_and_is_saved(tmp_path):
+    model, plain = model_of(overlap=True), model_of(overlap=True).learn(512)
+    model.policy = torch.compile(model.policy, backend="eager")
+    model.learn(512).save(tmp_path / "model")
+    assert weights(SelfPlayPPO.load(tmp_path / "model").policy).equal(weights(plain.policy))
+
+
+def test_custom_objects_may_replace_the_spaces_and_the_schedules(tmp_path):
+    model, env = model_of(), card_envs.vec_env("truckin", 4, seed=0, **RULES)
+    model.save(tmp_path / "model")
+    spaces = {"observation_space": env.observation_space, "action_space": env.action_space}
+    loaded = SelfPlayPPO.load(tmp_path / "model", custom_objects=spaces)
+    seen = {"observation": env.reset(), "action_masks": env.action_masks(), "deterministic": True}
+    np.testing.assert_equal(loaded.predict(**seen), model.predict(**seen))
+    still = {"learning_rate": 0.0, "clip_range": lambda _: 0.1, "batch_size": None}
+    loaded = SelfPlayPPO.load(tmp_path / "model", model.env, custom_objects=still)
+    assert weights(loaded.learn(256).policy).equal(weights(model.policy))
+
+
+def test_a_callback_gets_maskable_ppos_locals():
+    def described(model):
+        seen = {}
+        model.learn(10**6, lambda variables, _: seen.update(variables))
+        return {name: (type(x), getattr(x, "shape", None)) for name, x in seen.items()}
+
+    theirs = described(MaskablePPO("MlpPolicy", card_envs.vec_env("truckin", 32, **RULES)))
+    ours = described(model_of())
+    assert {name for name in theirs if ours[name] != theirs[name]} == {
+        "self",
+        "env",
+        "rollout_buffer",
+    }
+
+
+def test_self_play_is_not_scored_and_masks_are_not_optional():
+    model = model_of()
+    with pytest.raises(ValueError, match=r"Evaluate it on card_envs\.vec_env"):
+        evaluate_policy(model, model.get_env())
+    with pytest.raises(ValueError, match="use_masking"):
+        model.learn(256, use_masking=False)
+
+
+def test_tables_that_another_has_moved_are_dealt_anew():
+    model = model_of().learn(256)
+    model.env.step(model.env.action_masks().argmax(axis=1))
+    model.learn(256, reset_num_timesteps=False)
+    assert len(model.rollout_buffer) < 256 - 32  # nothing waited from the games before
+
+
+def test_the_stored_sample_plays_the_same_and_learns_on():
+    stored = json.loads((SAMPLES / "model-1.json").read_text())
+    model = SelfPlayPPO.load(SAMPLES / "model-1.zip", SelfPlayEnv("jack_change_it", 16, players=2))
+    table = card_envs.Table("jack_change_it", 0, players=2)
+    for action, value in zip(stored["actions"], stored["values"], strict=True):
+        seen, mask = table.observe(), np.isin(range(model.action_space.n), table.legal_actions())
+        assert model.predict(seen, action_masks=mask, deterministic=True)[0] == action
+        ours = model.policy.predict_values(torch.tensor(seen[None])).item()
+        assert ours == pytest.approx(value, abs=1e-4)
+        table.play(action)
+    before = weights(model.policy)
+    assert model.learn(128, reset_num_timesteps=False).num_timesteps == stored["timesteps"] + 128
+    assert not weights(model.policy).equal(before)
+    assert model.policy.optimizer.state[model.policy.value_net.bias]["step"] > stored["updates"]
 
 
 def test_target_kl_stops_an_update_early():

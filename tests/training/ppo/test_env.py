@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from card_envs.engine.agent_batch import OUTSIDE
+from card_envs.engine.kernels import OUTSIDE
 from card_envs.training.ppo import SelfPlayEnv
 
 
@@ -21,7 +21,8 @@ def test_every_seat_is_paid_for_its_own_win_and_a_stall_pays_what_a_loss_does():
             table.play(action)
             while len(table.legal_actions()) == 1:
                 table.play(table.legal_actions()[0])
-        observations, rewards, dones, _ = env.step(actions)
+        observations, rewards, dones, infos = env.step(actions)
+        assert len(set(map(id, infos))) == 64
         assert dones.tolist() == [table.done for table in tables]
         assert env.shares.tolist() == [[seat in t.winners for seat in range(3)] for t in tables]
         assert rewards.tolist() == [
