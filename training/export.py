@@ -12,8 +12,9 @@ __all__ = ["export"]
 
 
 def export(game: str, agent: AgentLike, out: str | os.PathLike[str]) -> None:
-    """Write a run, a weights file or a shipped network to `out`, which then names an agent.
+    """Write a network to the ONNX file `out`, which then names an agent.
 
+    `agent` is a run, a weights file, a shipped network or a `SelfPlayPPO` model, live or saved.
     The file takes the game's own observations, and needs nothing but ONNX Runtime.
     """
     path = user_path(out)

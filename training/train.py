@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from card_envs.agents import Agent
+from card_envs.agents.loading import path_name
+from card_envs.engine.checks import flag
 from card_envs.system.extras import require_extra
 from card_envs.system.files import user_path
 from card_envs.training.evaluate import Evaluation
@@ -30,9 +32,11 @@ class Run:
     """A finished training run: where it is, how it went, and how good its agent is."""
 
     folder: Path
-    """It names the trained agent wherever one is asked for."""
+    """The run's folder, which names the trained agent wherever one is asked for."""
     steps: int
+    """The timesteps that it has trained for."""
     seconds: float
+    """The time that the training took."""
     curve: list[dict[str, Any]]
     """The rows of `curve.csv`."""
     evaluations: list[Evaluation]
@@ -52,16 +56,35 @@ def train(
 
     An existing run is refused unless `resume` or `overwrite` is set. Ctrl-C, SIGTERM and SIGHUP
     save the run before they take effect. `agents` gives names to objects, for the settings to use.
+    Calls in several threads take turns.
     """
     if not isinstance(settings, Settings):
         raise ValueError('train takes a Settings, such as Settings("traffic", steps=100_000).')
     require_extra("train", "Training", *_NEEDS)
+    from card_envs.training.runs.inputs import check_all_used
+
+    if not flag("resume", resume):
+        check_all_used(settings, agents or {})
+    return run_in(out, settings, resume, flag("overwrite", overwrite), progress, agents)
+
+
+def run_in(
+    out: str | os.PathLike[str],
+    settings: Settings,
+    resume: bool,
+    overwrite: bool = False,
+    progress: bool = False,
+    agents: Mapping[str, Agent] | None = None,
+) -> Run:
+    """Train, though some settings have no effect, as in a sweep whose other runs use them."""
     from card_envs.training.runs import trainer
     from card_envs.training.runs.folder import RunFolder
 
     folder = RunFolder(user_path(out), settings, resume, overwrite)
     state, tests = trainer.run(folder, agents or {}, progress)
-    return Run(folder.path, state.steps, state.seconds, state.curve, tests)
+    # As text, too, the path must name the run, and never a baseline that it is called like.
+    path = folder.path if path_name(folder.path) == str(folder.path) else folder.path.absolute()
+    return Run(path, state.steps, state.seconds, state.curve, tests)
 
 
 if __name__ == "__main__":

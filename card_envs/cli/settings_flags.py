@@ -6,12 +6,14 @@ from typing import Any
 
 from card_envs.cli.arguments import add_rule_argument, argument_type, parse_rules
 from card_envs.engine.registry import find_game
-from card_envs.training.settings import BY_ALGORITHM, CONVERTERS, DEFAULTS, Settings, read_settings
+from card_envs.training.settings import BY_ALGORITHM, CONVERTERS, DEFAULTS, Settings
+from card_envs.training.settings.files import read_settings
 
 FLAGGED = {each.name: each for each in fields(Settings) if each.name not in ("game", "rules")}
 
 
 def add_settings_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the game, `--config`, `--rule`, and a flag for each other setting."""
     parser.add_argument("game", nargs="?", help="may be left to --config or --resume")
     parser.add_argument("--config", help="a TOML file of settings, or a shipped recipe's name")
     add_rule_argument(parser)
@@ -32,7 +34,7 @@ def add_settings_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def settings_from(args: argparse.Namespace, start: dict[str, Any] | None = None) -> Settings:
-    """Flags override the file, which overrides `start`."""
+    """The settings that a command line gives. Flags override the file, and that `start`."""
     values = (start or {}) | (read_settings(args.config) if args.config else {})
     flags = {name: getattr(args, name) for name in ("game", *FLAGGED)}
     values |= {name: value for name, value in flags.items() if value is not None}

@@ -47,6 +47,15 @@ def test_the_worked_example_exports(tmp_path):
     assert_plays_alike(GAME, tmp_path, tmp_path / "own.onnx")
 
 
+@pytest.mark.integration
+def test_a_saved_model_exports(tmp_path):
+    export(GAME, SAMPLES / "model-1.zip", tmp_path / "model.onnx")
+    results = [
+        evaluate(GAME, x, games=40) for x in (SAMPLES / "model-1.zip", tmp_path / "model.onnx")
+    ]
+    assert results[0] == replace(results[1], agent=results[0].agent)
+
+
 def test_the_stored_sample_plays_without_pytorch_or_its_authors_code(tmp_path):
     script = (
         "import sys; sys.modules.update(torch=None, tests=None)\n"
@@ -92,7 +101,11 @@ def test_a_bad_file_gets_one_line(game, content, cause, tmp_path, capfd):
 
 @pytest.mark.parametrize(
     ("agent", "name", "cause"),
-    [("heuristic", "a.onnx", "has no weights to take"), ("ppo", "a.zip", "must end in .onnx")],
+    [
+        ("heuristic", "a.onnx", "has no weights to take"),
+        ("ppo:greedy", "a.onnx", ":greedy"),
+        ("ppo", "a.zip", "must end in .onnx"),
+    ],
 )
 def test_what_cannot_be_exported_leaves_no_file(agent, name, cause, tmp_path):
     with pytest.raises(ValueError, match=cause):

@@ -73,7 +73,8 @@ def test_ctrl_c_saves_and_resume_carries_on_with_everything(monkeypatch, tmp_pat
     resumed, final = seen[3][0], checkpoint_of(tmp_path)
     np.testing.assert_equal(to_tensors(resumed.current), to_tensors(saved.current))
     np.testing.assert_equal(to_tensors(resumed.average), to_tensors(saved.average))
-    assert resumed.damping == saved.damping != {"share": 1, "settled": False}
+    assert resumed.damping == saved.damping
+    assert saved.damping["share"] < 1
     np.testing.assert_equal(resumed.optimiser, saved.optimiser)
     np.testing.assert_equal(to_tensors(final.pool[0]), to_tensors(saved.pool[0]))
     assert final.optimiser["policy.0.biases.step"] == 4 * 2  # rollouts, epochs
@@ -240,14 +241,51 @@ def test_a_cut_off_checkpoint_is_refused_and_kept(folder):
     assert contents(folder) == before
 
 
-def test_the_call_that_began_a_run_of_format_1_resumes_it_with_its_own_defaults(request, tmp_path):
+def test_a_run_of_format_1_resumes_with_that_formats_defaults(request, tmp_path):
     folder = shutil.copytree(request.config.rootpath / "tests/samples/run-1", tmp_path / "run")
+    began = Settings.of_run(folder)
+    assert (began.epochs, began.kl_penalty, began.opponents["past"]) == (2, 0, 0.3)
     for steps in (2560, 3072):
-        assert train(small(batch=256, steps=steps), folder, resume=True).steps == steps
-        kept = Settings.of_run(folder)
-        assert (kept.epochs, kept.kl_penalty, kept.opponents["past"]) == (2, 0, 0.3)
-    with pytest.raises(ValueError, match="trained with epochs = 2, not 3"):
-        train(small(batch=256, epochs=3), folder, resume=True)
+        assert main(["train", "--resume", f"--out={folder}", f"--steps={steps}"]) == 0
+        assert Settings.of_run(folder) == replace(began, steps=steps)
+
+
+@pytest.mark.parametrize("role", ["opponents", "teacher", "judge"])
+def test_a_run_is_not_resumed_with_another_agent_under_the_same_name(role, request, folder):
+    changes = {"opponents": {folder: 1}, "teacher": folder, "judge": folder}
+    settings = small(steps=512, evaluations=1, imitation=0.5, **{role: changes[role]})
+    run = train(settings, folder.parent / "second", progress=False).folder
+    train(settings, run, resume=True, progress=False)
+    before = contents(run)
+    shutil.copy(request.config.rootpath / "tests/samples/run-1/weights.safetensors", folder)
+    with pytest.raises(ValueError, match=f"The agent {re.escape(str(folder))} has changed"):
+        train(replace(settings, steps=1024), run, resume=True)
+    assert contents(run) == before
+
+
+def test_a_run_is_not_resumed_with_an_edited_extractor(request, tmp_path, monkeypatch):
+    def write(text):
+        (tmp_path / "edited_network.py").write_text(text)
+        sys.modules.pop("edited_network", None)
+
+    monkeypatch.syspath_prepend(tmp_path)
+    source = (request.config.rootpath / "tests/training/networks.py").read_text()
+    settings = small(network="edited_network:WithDropout", steps=512, evaluations=1)
+    write(source)
+    train(settings, tmp_path / "run", progress=False)
+    write(source + "# a comment\n")
+    train(settings, tmp_path / "run", resume=True, progress=False)
+    write(source.replace("return self.layers(inputs)\n", "return -self.layers(inputs)\n"))
+    with pytest.raises(ValueError, match="The network edited_network:WithDropout has changed"):
+        train(settings, tmp_path / "run", resume=True)
+
+
+def test_a_short_run_that_is_resumed_as_a_long_one_finds_its_damping_anew(folder, monkeypatch):
+    assert checkpoint_of(folder).damping["share"] < 0.1
+    shares, usual = [], SelfPlayPPO.train
+    monkeypatch.setattr(SelfPlayPPO, "train", lambda m: shares.append(m.damping.share) or usual(m))
+    train(small(steps=3072), folder, resume=True, progress=False)
+    assert shares[0] == 1
 
 
 def test_a_loss_that_turns_nan_leaves_the_last_good_checkpoint(tmp_path, capsys):

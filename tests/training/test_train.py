@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import cloudpickle
@@ -169,7 +170,7 @@ def test_init_takes_over_the_weights_and_the_layers(tmp_path):
     frozen = ["--learning-rate=0", "--final-learning-rate=0", "--tables=64", "--steps=1"]
     brief = ["--evaluation-games=4", "--test-games=4", "--evaluations=1", *frozen]
     sample = shutil.copytree(Path(__file__).parents[1] / "samples/run-1", tmp_path / "sample")
-    for number, init in enumerate(["ppo-v1", str(sample)]):
+    for number, init in enumerate(["ppo-v1", "tests/samples/model-1.zip", str(sample)]):
         out = str(tmp_path / str(number))
         assert main(["train", "jack_change_it", "--init", init, "--out", out, *brief]) == 0
         np.testing.assert_equal(
@@ -209,6 +210,31 @@ def test_two_threads_give_the_same_weights_each_time(tmp_path):
     assert weights_of(tmp_path / "a") == weights_of(tmp_path / "b")
 
 
+def test_runs_in_threads_give_the_weights_that_they_give_alone(tmp_path):
+    def weights(name, seed):
+        network = "tests.training.networks:WithDropout"
+        settings = small(seed=seed, steps=1024, evaluations=1, network=network)
+        return weights_of(train(settings, tmp_path / name, progress=False).folder)
+
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(weights, "ab", (0, 1))) == [weights("c", 0), weights("d", 1)]
+
+
+def test_a_run_called_like_a_baseline_is_never_taken_for_it(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run = train(small(steps=512, evaluations=1), "ppo-v2", progress=False)
+    assert {each.agent for each in run.evaluations} == {"./ppo-v2"}
+    assert Settings("jack_change_it", init=str(run.folder)).layers == (16,)
+    assert Settings("jack_change_it", init="ppo-v2").layers != (16,)
+    settings = Settings("jack_change_it", init=Path("ppo-v2"), opponents={Path("ppo-v2"): 1})
+    assert (settings.init, settings.layers, *settings.opponents) == ("./ppo-v2", (16,), "./ppo-v2")
+
+
+def test_an_agent_that_no_setting_names_is_refused(tmp_path):
+    with pytest.raises(ValueError, match="'mine' would have no effect"):
+        train(small(), tmp_path, agents={"mine": load_agent("random", "jack_change_it")})
+
+
 def test_a_response_exploits_random_play():
     result = exploit("truckin", "random", steps=40_000, games=400, players=2, progress=False)
     assert 0.3 < result.interval[0] < result.gain < result.interval[1] <= 1
@@ -217,7 +243,7 @@ def test_a_response_exploits_random_play():
 
 
 def test_a_response_starts_from_the_agents_own_weights(tmp_path):
-    result = exploit("truckin", "ppo", 1, games=400, players=2, out=tmp_path, progress=False)
+    result = exploit("truckin", "ppo:greedy", 1, games=400, players=2, out=tmp_path, progress=False)
     assert result.test.win_rate > 0.3  # an untrained network wins one game in a hundred
     assert Settings.of_run(tmp_path).imitation == 0
 
@@ -253,6 +279,11 @@ def test_training_without_its_extra_names_the_install(monkeypatch, tmp_path, cap
             ["traffic", "--rollout=4096", "--batch=8e6", "--sample-share=1", "--layers=4096,4096"],
             "Lower batch times layers",
         ),
+        (["traffic", "--init=ppo:greedy"], ":greedy"),
+        (["traffic", "--epsilon=0.1"], "epsilon needs algorithm = dmc"),
+        (["traffic", "--algorithm=dmc", "--gamma=0.9"], "gamma needs algorithm = ppo"),
+        (["traffic", "--teacher=ppo"], "teacher needs imitation above 0"),
+        (["traffic", "--opponents=self,random=0.0001"], "random gets less than one table"),
         (["--config=trafic"], "Did you mean 'traffic'?"),
         (["--resume"], "There is no run in"),
     ],
@@ -264,7 +295,7 @@ def test_a_mistake_gets_one_line_and_leaves_no_folder(arguments, cause, tmp_path
     assert not (tmp_path / "run").exists()
 
 
-@pytest.mark.parametrize("script", ["train", "evaluate", "benchmark", "exploit"])
+@pytest.mark.parametrize("script", ["train", "evaluate", "exploit"])
 def test_scripts_run_by_their_path(script, request):
     path = request.config.rootpath / "training" / f"{script}.py"
     done = subprocess.run([sys.executable, path, "--help"], capture_output=True, text=True)

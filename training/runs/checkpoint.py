@@ -16,14 +16,14 @@ from card_envs.agents.networks.weights import (
 )
 from card_envs.engine.registry import find_game
 
-FORMAT = 2
-"""Format 2 adds the average policy, the state of its penalty, and a features extractor."""
+FORMAT = 3
+"""Format 2 adds the average policy, its damping and an extractor. 3 adds signatures and spans."""
 _COUNTERS = ("steps", "seconds", "curve", "best_score", "best_steps")
 
 
 @dataclass
 class Checkpoint:
-    """Games in progress are not kept: a resumed run deals new ones."""
+    """A run's state. Games in progress are not kept: a resumed run deals new ones."""
 
     current: Network
     best: Network
@@ -32,6 +32,8 @@ class Checkpoint:
     pool: list[Network] = field(default_factory=list)
     optimiser: Tensors = field(default_factory=dict)
     damping: dict[str, Any] = field(default_factory=dict)
+    signatures: dict[str, str | None] = field(default_factory=dict)
+    """A hash of each agent and extractor that the run was trained with."""
     steps: int = 0
     seconds: float = 0.0
     curve: list[dict[str, Any]] = field(default_factory=list)
@@ -39,6 +41,7 @@ class Checkpoint:
     best_steps: int = 0
 
     def save(self, path: Path) -> None:
+        """Replace the file, whole."""
         networks = {"current": self.current, "best": self.best, "average": self.average}
         networks |= {"anchor": self.anchor} if self.anchor else {}
         networks |= {f"pool{index}": network for index, network in enumerate(self.pool)}
@@ -48,11 +51,12 @@ class Checkpoint:
             f"{group}/{key}": each for group in groups for key, each in groups[group].items()
         }
         about = {"format": FORMAT, "game": self.current.game, "pool": len(self.pool)}
-        about |= {name: getattr(self, name) for name in (*_COUNTERS, "damping")}
+        about |= {name: getattr(self, name) for name in (*_COUNTERS, "damping", "signatures")}
         write_tensors(path, "checkpoint", tensors, about)
 
     @classmethod
     def load(cls, path: Path, game: str, extractor_class: str = "") -> Checkpoint:
+        """Read a checkpoint of any format."""
         tensors, about = read_tensors(path, "checkpoint", FORMAT)
         found = find_game(game)
         groups: dict[str, Tensors] = {}
@@ -73,6 +77,7 @@ class Checkpoint:
                 pool=[network(f"pool{index}") for index in range(about["pool"])],
                 anchor=network("anchor") if "anchor" in groups else None,
                 damping=about["damping"] if about["format"] > 1 else {},
+                signatures=dict(about["signatures"]) if about["format"] > 2 else {},
                 optimiser=groups.get("optimiser", {}),
                 **{name: about[name] for name in _COUNTERS},
             )

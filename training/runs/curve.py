@@ -13,6 +13,7 @@ COLUMNS = ("steps", "seconds", "players", "opponent", "win_rate", "low", "high",
 
 
 def curve_row(steps: int, seconds: float, opponent: str, result: Evaluation) -> dict[str, Any]:
+    """One evaluation as a row of `curve.csv`."""
     rates = (round(rate, 5) for rate in (result.win_rate, *result.interval, result.truncated_rate))
     values = (steps, round(seconds, 1), result.rules["players"], opponent, *rates)
     return dict(zip(COLUMNS, values, strict=True))

@@ -17,7 +17,7 @@ from card_envs.training.runs.checkpoint import Checkpoint
 
 
 class _Board:
-    """After its first failure, it writes no more."""
+    """A TensorBoard writer that stops at its first failure."""
 
     def __init__(self, events: Path, done: int) -> None:
         self._events, self._writer = events, None
@@ -44,7 +44,7 @@ class _Console(Console):
 
 
 class Display(KVWriter):
-    """Stable-Baselines3's logger writes to it after each rollout."""
+    """Shows what Stable-Baselines3's logger writes after each rollout, and each evaluation."""
 
     def __init__(self, board: _Board, bar: Progress, done: int, total: int) -> None:
         self._board, self._bar = board, bar
@@ -59,6 +59,7 @@ class Display(KVWriter):
         self._bar.update(self._task, completed=step)
 
     def report(self, state: Checkpoint, results: Sequence[tuple[str, Evaluation]]) -> None:
+        """Show an evaluation's win rates."""
         rates: dict[str, list[str]] = {}
         for rival, result in results:
             tag = f"win_rate/{rival}/{result.rules['players']}_players"
@@ -75,7 +76,7 @@ class Display(KVWriter):
 
 @contextmanager
 def displayed(events: Path, done: int, total: int, progress: bool) -> Iterator[Display]:
-    """Events after the step `done` are those of a run that was cut short, and are dropped."""
+    """A run's display. Events after the timestep `done`, from a run cut short, are dropped."""
     columns = (*Progress.get_default_columns(), TextColumn("{task.fields[note]}", markup=False))
     board = _Board(events, done)
     bar = Progress(*columns, console=_Console(stderr=True), disable=not progress)

@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -12,6 +12,7 @@ from pathlib import Path
 import tomli_w
 
 import card_envs
+from card_envs.agents.loading import path_name
 from card_envs.agents.networks.numpy_network import Network
 from card_envs.agents.networks.weights import WEIGHTS_FILE, save_weights
 from card_envs.engine.registry import find_game
@@ -20,14 +21,8 @@ from card_envs.text.plain import not_a_formula
 from card_envs.training.evaluate import Evaluation
 from card_envs.training.runs.checkpoint import Checkpoint
 from card_envs.training.runs.curve import COLUMNS, draw_curve
-from card_envs.training.settings import (
-    FORMAT,
-    FORMAT_1_DEFAULTS,
-    NOT_IN_FORMAT_1,
-    SETTINGS_FILE,
-    Settings,
-    read_with_format,
-)
+from card_envs.training.settings import SETTINGS_FILE, Settings
+from card_envs.training.settings.formats import FORMAT
 
 CHECKPOINT_FILE, TENSORBOARD = "checkpoint.safetensors", "tensorboard"
 _SIDE_FILES = _CURVE, _PICTURE, _TEST = "curve.csv", "curve.png", "evaluation.json"
@@ -36,12 +31,12 @@ _MAY_CHANGE = ("steps", "device", "threads", "temperature", "calibration", "test
 
 
 class RunFolder:
-    """Making one checks that the run may be resumed, if that is asked, and changes nothing."""
+    """Reads and writes a run's files. Making one only checks that the run may be resumed."""
 
     def __init__(self, path: Path, settings: Settings, resume: bool, overwrite: bool) -> None:
         if resume and overwrite:
             raise ValueError("A run is either resumed or overwritten. Ask for one of the two.")
-        self.path, self._resume, self._overwrite, self._format = path, resume, overwrite, FORMAT
+        self.path, self._resume, self._overwrite = path, resume, overwrite
         self.settings = replace(settings, game=find_game(settings.game).id)
         if resume:
             self._check_resumable()
@@ -52,7 +47,7 @@ class RunFolder:
         return self._resume and (self.path / CHECKPOINT_FILE).exists()
 
     @contextmanager
-    def opened(self) -> Iterator[Checkpoint | None]:
+    def opened(self, signatures: Mapping[str, str | None]) -> Iterator[Checkpoint | None]:
         """Claim the folder, and give the checkpoint to carry on from, if there is one."""
         with claim_folder(self.path):
             if self._resume:
@@ -62,9 +57,8 @@ class RunFolder:
             file, settings, checkpoint = self.path / CHECKPOINT_FILE, self.settings, None
             if self.has_checkpoint:
                 checkpoint = Checkpoint.load(file, settings.game, settings.network)
-            left_out = NOT_IN_FORMAT_1 if self._format == 1 else ()
-            values = {k: value for k, value in settings.as_dict().items() if k not in left_out}
-            text = tomli_w.dumps({"format": self._format, **values})
+                self._match_signatures(checkpoint.signatures, signatures)
+            text = tomli_w.dumps({"format": FORMAT, **settings.as_dict()})
             write_atomically(self.path / SETTINGS_FILE, text)
             yield checkpoint
 
@@ -79,20 +73,21 @@ class RunFolder:
 
     def _match_settings(self) -> None:
         before = Settings.of_run(self.path).as_dict()
-        self._format = read_with_format(self.path / SETTINGS_FILE)[0]
-        if self._format == 1:  # the call that began the run must resume it, though defaults differ
-            today = Settings(self.settings.game).as_dict()
-            kept = {
-                name: value
-                for name, value in FORMAT_1_DEFAULTS.items()
-                if before[name] == value and getattr(self.settings, name) == today[name]
-            }
-            self.settings = replace(self.settings, **kept)
         for name, value in self.settings.as_dict().items():
             if value != before[name] and name not in _MAY_CHANGE:
                 raise ValueError(
                     f"{self.path} was trained with {name} = {before[name]}, not {value}. "
                     f"A resumed run can change only {', '.join(_MAY_CHANGE)}."
+                )
+
+    def _match_signatures(
+        self, before: Mapping[str, str | None], now: Mapping[str, str | None]
+    ) -> None:
+        for name, signature in now.items():
+            if signature and before.get(name) not in (None, signature):
+                raise ValueError(
+                    f"The {name} has changed since {self.path} was trained with it. Put it back, "
+                    f"or start a new run from these weights with --init {path_name(self.path)}"
                 )
 
     def _clear(self, overwrite: bool) -> None:
@@ -108,7 +103,7 @@ class RunFolder:
         shutil.rmtree(self.path / TENSORBOARD, ignore_errors=True)
 
     def save(self, checkpoint: Checkpoint) -> None:
-        """The checkpoint goes first: all the other files can be made again from it."""
+        """Write the checkpoint, and then the best weights and the curve, which follow from it."""
         checkpoint.save(self.path / CHECKPOINT_FILE)
         self.save_weights(checkpoint.best, checkpoint.best_steps)
         if checkpoint.curve:
@@ -122,10 +117,12 @@ class RunFolder:
                 write_atomically(file, text.getvalue())
 
     def save_weights(self, network: Network, steps: int) -> None:
+        """Write the weights that the folder stands for as an agent."""
         about = {"recipe": self.settings.as_dict(), "card_envs_version": card_envs.__version__}
         save_weights(self.path / WEIGHTS_FILE, network, steps=steps, **about)
 
     def finish(self, checkpoint: Checkpoint, tests: Sequence[Evaluation]) -> None:
+        """Write the curve's picture and the final test."""
         with side_file(self.path / _PICTURE) as file:
             write_atomically(file, draw_curve(checkpoint.curve, self.settings.game))
         results = {"format": 1, "evaluations": [asdict(test) for test in tests]}

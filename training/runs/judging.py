@@ -20,7 +20,7 @@ _VALIDATION, _TEST = 101, 102  # random streams of a run's seed
 
 
 class Judge:
-    """`known` holds agents that go by a name in the settings, and need no loading."""
+    """Plays a run's evaluations. `known` has the agents that were given as objects, by name."""
 
     def __init__(self, settings: Settings, name: str, known: Mapping[str, Agent]) -> None:
         self._settings, self._name = settings, name
@@ -30,6 +30,8 @@ class Judge:
         self._rivals = {
             name: load_agent(known.get(name, name), settings.game) for name in names if name != SELF
         }
+        self.chooser = {name: each for name, each in self._rivals.items() if name == self._judge}
+        """The agent that picks the best weights, by its name, unless they pick themselves."""
         self._variants = list({repr(rules): rules for rules in settings.variants()}.values())
 
     def validate(self, state: Checkpoint) -> list[tuple[str, Evaluation]]:
@@ -51,12 +53,12 @@ class Judge:
         return results
 
     def _as_judged(self, network: Network) -> Network:
-        """PPO is judged on the policy that it learns, and action values at their temperature."""
+        """What is judged: PPO's policy as it learns, or action values at their temperature."""
         settings = self._settings
         return network.at_temperature(settings.temperature if settings.algorithm == "dmc" else 1)
 
     def _clearly_loses(self, network: Network, champion: Network) -> bool:
-        """Policies near an equilibrium tie, and then the newer one is likely the sounder."""
+        """Whether it is surely weaker. Near an equilibrium they tie, and the newer is sounder."""
         limit = self._settings.step_limit  # two poor policies may never finish a game
         variants = [each | {"max_steps": min(each["max_steps"], limit)} for each in self._variants]
         results = self._by_size(network, NetworkAgent(champion, "best"), variants)
@@ -79,7 +81,7 @@ class Judge:
         return results
 
     def test(self, network: Network) -> list[Evaluation]:
-        """Against each rival, under each set of rules, on deals that chose nothing."""
+        """Play each rival under each set of rules, on deals that chose nothing."""
         return [
             self._play(network, rival, self._settings.test_games, self._seed(_TEST), rules)
             for rival in self._rivals.values()

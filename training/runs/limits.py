@@ -14,7 +14,7 @@ _FLOAT, _GIB = 4, 2**30
 
 
 def check_size(settings: Settings) -> None:
-    """The estimates are low, so that no run that fits is refused."""
+    """Refuse a run that is too large. The estimates are low, so that none that fits is refused."""
     game = find_game(settings.game)
     space = InputSpace(game.layout, Canonicalizer.of(game, settings.symmetric, settings.ignore))
     width, weights = space.shape[0], 0

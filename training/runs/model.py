@@ -24,7 +24,7 @@ from card_envs.training.settings import SELF, Settings
 def build_model(
     settings: Settings, agents: Mapping[str, Agent], seed: int, skip_forced: bool = True
 ) -> SelfPlayPPO:
-    """`agents` has each opponent that the settings give a share to, but for `self`."""
+    """A new model on new tables. `agents` has each opponent that has a share, but for `self`."""
     opponents: dict[Any, float] = {
         SELF if name == SELF else _Seated(agents[name]): share
         for name, share in settings.opponents.items()
@@ -40,7 +40,7 @@ def build_model(
     )
 
     def falling(first: float, last: float) -> Callable[[float], float]:
-        """Stable-Baselines3 counts a rollout as done before it is learnt from, and we after."""
+        """A linear schedule, a rollout behind: Stable-Baselines3 counts each before its update."""
         rollout = settings.tables * settings.rollout / settings.steps
         return lambda remaining: float(np.interp(1 - remaining - rollout, (0, 1), (first, last)))
 
@@ -87,6 +87,7 @@ class _Seated:
 
 
 def restore(model: SelfPlayPPO, state: Checkpoint) -> None:
+    """Put a checkpoint's state into a new model."""
     model.policy.load_network(state.current)
     model.average_policy.load_network(state.average)
     conversion.load_optimiser(model.policy, state.optimiser)
@@ -94,6 +95,7 @@ def restore(model: SelfPlayPPO, state: Checkpoint) -> None:
 
 
 def capture(model: SelfPlayPPO, state: Checkpoint, extractor_class: str) -> None:
+    """Put a model's state into a checkpoint."""
     state.current = model.policy.to_network(extractor_class)
     state.average = model.average_policy.to_network(extractor_class)
     state.damping = asdict(model.damping)

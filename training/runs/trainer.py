@@ -1,6 +1,7 @@
 """One run from start to end. What happens between its updates is a callback."""
 
 import logging
+import shlex
 import signal
 import threading
 import time
@@ -9,8 +10,8 @@ from collections.abc import Mapping
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 
-from card_envs.agents import Agent, Decisions, load_agent
-from card_envs.agents.loading import load_network
+from card_envs.agents import Agent, Decisions
+from card_envs.agents.loading import path_name
 from card_envs.agents.networks.agent import NetworkAgent
 from card_envs.agents.networks.numpy_network import Network
 from card_envs.core.chance import mix
@@ -21,6 +22,7 @@ from card_envs.training.ppo import SelfPlayPPO
 from card_envs.training.ppo.conversion import to_policy
 from card_envs.training.ppo.policy import SelfPlayPolicy
 from card_envs.training.ppo.runtime import checked_device, limited_threads, own_generators
+from card_envs.training.runs import inputs
 from card_envs.training.runs.checkpoint import Checkpoint
 from card_envs.training.runs.display import Display, displayed
 from card_envs.training.runs.finishing import calibrated
@@ -28,7 +30,7 @@ from card_envs.training.runs.folder import TENSORBOARD, RunFolder
 from card_envs.training.runs.judging import Judge
 from card_envs.training.runs.limits import check_size
 from card_envs.training.runs.model import build_model, capture, restore
-from card_envs.training.settings import PAST, SELF, Settings
+from card_envs.training.settings import PAST
 
 _log = logging.getLogger("card_envs.train")
 _CARRY_ON = "Saved. Carry on with: card-envs train --resume --out %s"
@@ -38,7 +40,7 @@ _PLAY, _CALIBRATION = 103, 104  # random streams of a run's seed
 def run(
     folder: RunFolder, known: Mapping[str, Agent], progress: bool
 ) -> tuple[Checkpoint, list[Evaluation]]:
-    """`known` holds agents that go by a name in the settings, and need no loading."""
+    """Train, calibrate and test. `known` has the agents that were given as objects, by name."""
     settings = folder.settings
     # With two threads or more, one half plays while the other learns.
     with (
@@ -46,22 +48,25 @@ def run(
         limited_threads(-(-settings.threads // 2)),
     ):
         check_size(settings)
-        judge, past = Judge(settings, str(folder.path), known), _Past()
-        names = [name for name in settings.opponents if name not in (SELF, PAST)]
-        names += [settings.teacher] if settings.imitation else []
-        agents = {name: load_agent(known.get(name, name), settings.game) for name in names}
-        init = _initial(settings, known) if settings.init and not folder.has_checkpoint else None
+        judge = Judge(settings, path_name(folder.path), known)
+        agents = inputs.load_players(settings, known)
+        init = None
+        if settings.init and not folder.has_checkpoint:
+            init = inputs.load_initial(settings, known)
+        signatures = inputs.signatures(settings, agents | judge.chooser)
 
-        with folder.opened() as stored:
-            seed = mix(mix(settings.seed, _PLAY), stored.steps if stored else 0)
+        with folder.opened(signatures) as stored:
+            past, seed = _Past(), mix(mix(settings.seed, _PLAY), stored.steps if stored else 0)
             model = build_model(settings, agents | {PAST: past}, seed)
             first = init or model.policy.to_network(settings.network)
             state = stored or Checkpoint(current=first, best=first, average=first)
+            state.signatures = signatures
             restore(model, state)
-            events = folder.path / TENSORBOARD
             with (
                 defer_signals() as interrupted,
-                displayed(events, state.steps, settings.steps, progress) as display,
+                displayed(
+                    folder.path / TENSORBOARD, state.steps, settings.steps, progress
+                ) as display,
             ):
                 model.set_logger(Logger(None, [display]))
                 teacher = agents.get(settings.teacher)
@@ -71,25 +76,19 @@ def run(
                     folder.save(state)
                 except _Saved:
                     if not known:  # or the command line could not name this run's agents
-                        _log.warning(_CARRY_ON, folder.path)
-            best = state.best.at_temperature(settings.temperature)
-            best = calibrated(best, settings, mix(settings.seed, _CALIBRATION))
-            folder.save_weights(best, state.best_steps)
-            tests = judge.test(best)
-            folder.finish(state, tests)
-    return state, tests
+                        _log.warning(_CARRY_ON, shlex.quote(str(folder.path)))
+            return state, _finish(folder, state, judge)
 
 
-def _initial(settings: Settings, known: Mapping[str, Agent]) -> Network:
-    network = load_network(known.get(settings.init, settings.init), settings.game)
-    for name, theirs in network.architecture(settings.symmetric).items():
-        ours = getattr(settings, name)
-        if (set(ours) != set(theirs)) if name == "ignore" else ours != theirs:
-            raise ValueError(
-                f"{settings.init} has {name} = {theirs!r}, not {ours!r}. "
-                f"Leave {name} out, and the run takes it over."
-            )
-    return network.at_temperature(1)  # a sharpened policy would hardly explore
+def _finish(folder: RunFolder, state: Checkpoint, judge: Judge) -> list[Evaluation]:
+    """Write the best weights, sharpened and calibrated, and give their final test."""
+    settings = folder.settings
+    best = state.best.at_temperature(settings.temperature)
+    best = calibrated(best, settings, mix(settings.seed, _CALIBRATION))
+    folder.save_weights(best, state.best_steps)
+    tests = judge.test(best)
+    folder.finish(state, tests)
+    return tests
 
 
 class _Saved(Exception):
@@ -107,7 +106,7 @@ class _Past:
 
 
 class _Supervisor(BaseCallback):
-    """Between two updates: snapshots, evaluations, checkpoints, and the end of imitation."""
+    """Does what falls between two updates: snapshots, evaluations, checkpoints and guidance."""
 
     model: SelfPlayPPO
 
@@ -171,7 +170,7 @@ class _Supervisor(BaseCallback):
             raise _Saved
 
     def _validate(self) -> None:
-        """It can take minutes, so a stop cuts it short, and the resumed run makes up for it."""
+        """Evaluate and save. A stop cuts the evaluation short, and the resumed run makes it up."""
         capture(self.model, self._state, self._settings.network)
         try:
             with raise_on_signals():

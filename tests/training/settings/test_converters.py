@@ -3,7 +3,7 @@ from typing import Any
 
 import pytest
 
-from card_envs.training.converters import Converter
+from card_envs.training.settings.converters import Converter
 
 TABLES = tuple[Mapping[str, Any], ...]
 

@@ -1,32 +1,22 @@
-"""Everything that decides a training run, as one dataclass, and its TOML file."""
+"""The settings of a training run: their meanings, defaults and checks."""
 
 from __future__ import annotations
 
-import io
 import os
-import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
-from pathlib import Path
+from dataclasses import KW_ONLY, dataclass, field, fields
 from typing import Any, get_type_hints
-
-from bs4 import UnicodeDammit
 
 from card_envs.agents.loading import load_network
 from card_envs.agents.networks.numpy_network import TEMPERATURES
-from card_envs.engine.checks import choice, unknown, whole_number
+from card_envs.engine.checks import choice, unknown
 from card_envs.engine.options import MAX_STEPS, Rules
 from card_envs.engine.registry import find_game
 from card_envs.system.files import user_path
-from card_envs.training.converters import Converter
+from card_envs.training.settings.converters import Converter
+from card_envs.training.settings.files import SETTINGS_FILE, read_settings
+from card_envs.training.settings.schedules import SCHEDULES, Floor, with_floors
 
-__all__ = ["Settings"]
-
-FORMAT = 2
-SETTINGS_FILE = "settings.toml"
-RECIPES = Path(__file__).with_name("recipes")
-_MAX_FILE = 2**20
-_ENCODINGS = ["utf-8", "windows-1252"]  # of a file that has no byte-order mark
 _MAX_ROLLOUT = 2**23
 SELF, PAST = "self", "past"
 PRECISIONS = ("auto", "float32", "bfloat16")
@@ -60,39 +50,13 @@ BY_ALGORITHM: dict[str, dict[str, Any]] = {
 }
 """The defaults that were tuned for each algorithm apart."""
 
-NOT_IN_FORMAT_1 = {
-    "algorithm": "ppo",
-    "epsilon": 0.2,
-    "final_epsilon": 0.02,
-    "rule_sets": (),
-    "init": "",
-    "network": "",
-    "kl_penalty": 0.0,
-    "kl_target": 0.0,
-    "average_steps": 1_000_000,
-    "sample_share": 1.0,
-    "gamma_rise": 0.0,
-    "optimiser": "adam",
-    "precision": "float32",
-    "temperature": 1.0,
-    "calibration": 0.0,
+_USED_ONLY_BY = {
+    "ppo": (
+        *("entropy", "final_entropy", "gamma", "gamma_rise", "gae_lambda", "clip"),
+        *("kl_penalty", "kl_target", "average_steps"),
+    ),
+    "dmc": ("epsilon", "final_epsilon"),
 }
-FORMAT_1_DEFAULTS: dict[str, Any] = NOT_IN_FORMAT_1 | {
-    "players": (4,),
-    "steps": 2_000_000,
-    "opponents": {"self": 0.6, "past": 0.3, "random": 0.1},
-    "tables": 1024,
-    "batch": 1024,
-    "epochs": 2,
-    "learning_rate": 1.5e-3,
-    "final_learning_rate": 5e-5,
-    "entropy": 0.05,
-    "final_entropy": 0.005,
-    "gamma": 0.998,
-    "gae_lambda": 0.85,
-    "judge": "",
-}
-"""What a file with `format = 1` means by the settings that it leaves out."""
 
 
 def _setting(default: Any, meaning: str, low: float = 0, high: float = 0) -> Any:
@@ -104,30 +68,22 @@ def _setting(default: Any, meaning: str, low: float = 0, high: float = 0) -> Any
 
 @dataclass(frozen=True)
 class Settings:
-    """Each field is also a key of a settings file, and a flag of `card-envs train`.
+    """What decides a training run. Each field is also a key of a file, and a flag of `train`.
 
-    A *step* is one decision of the learner that has more than one legal action.
+    A *timestep* is one decision of the learner that has more than one legal action.
     """
 
     game: str
-
+    """The game's name or id."""
     players: tuple[int, ...] = _setting(None, "table sizes, which take turns at the tables", 2, 64)
     rules: Mapping[str, Any] = _setting({}, "the game's other options")
-    steps: int = _setting(10_000_000, "steps to train for, rounded up to whole rollouts", 1, 10**12)
+    steps: int = _setting(10_000_000, "timesteps to train for, rounded up to rollouts", 1, 10**12)
     seed: int = _setting(0, "decides the first weights, the deals and all sampling", 0, 2**62 - 1)
-
-    opponents: Mapping[str, float] = _setting(
-        {SELF: 1.0},
-        "shares of the tables: `self` is the current policy, `past` a snapshot, or name any agent",
-        0,
-        1e6,
+    _: KW_ONLY
+    algorithm: str = _setting("ppo", "`ppo`, or `dmc` for Deep Monte Carlo")
+    rule_sets: tuple[Mapping[str, Any], ...] = _setting(
+        (), "sets of options, which override `rules` and share the tables of each size"
     )
-    snapshots: int = _setting(10, "snapshots for `past`, taken at even intervals", 1, 100)
-    imitation: float = _setting(
-        0.0, "share of the steps, at the start, that imitate `teacher`", 0, 1
-    )
-    teacher: str = _setting("heuristic", "the agent to imitate")
-    anchor: bool = _setting(False, "the entropy bonus pulls towards the imitation, not to chance")
     step_limit: int = _setting(
         2_000,
         "training games count as lost after this many decisions, or `max_steps`",
@@ -135,73 +91,85 @@ class Settings:
         MAX_STEPS,
     )
 
+    # Who plays and who teaches
+    opponents: Mapping[str, float] = _setting(
+        {SELF: 1.0},
+        "shares of the tables: `self` is the current policy, `past` a snapshot, or name any agent",
+        0,
+        1e6,
+    )
+    snapshots: int = _setting(10, "snapshots for the opponent `past`, at even intervals", 1, 100)
+    imitation: float = _setting(
+        0.0, "share of the run, at its start, that imitates `teacher`", 0, 1
+    )
+    teacher: str = _setting("heuristic", "the agent to imitate")
+    anchor: bool = _setting(False, "the entropy bonus pulls towards the imitation, not to chance")
+
+    # The network
+    init: str = _setting("", "a run, weights, a `.zip` or `ppo` to start from, with its layers")
+    network: str = _setting(None, "your own features extractor, as `package.module:Class`")
     layers: tuple[int, ...] = _setting(None, "the policy's hidden layers", 1, 4096)
     value_layers: tuple[int, ...] = _setting(None, "the value's hidden layers", 1, 4096)
-    symmetric: bool = _setting(
-        None, "share weights across suits or ranks that the game treats alike"
-    )
+    symmetric: bool = _setting(None, "share weights across suits or ranks that play alike")
     ignore: tuple[str, ...] = _setting(None, "segments of the observation that the network skips")
 
+    # Updates
     tables: int = _setting(None, "games played side by side", 1, 2**16)
-    rollout: int = _setting(None, "steps at each table between two updates", 2, 2**14)
-    batch: int = _setting(None, "steps in one gradient step", 2, _MAX_ROLLOUT)
+    rollout: int = _setting(None, "timesteps at each table between two updates", 2, 2**14)
+    batch: int = _setting(None, "timesteps in one minibatch", 2, _MAX_ROLLOUT)
     epochs: int = _setting(1, "passes over each rollout", 1, 100)
-    learning_rate: float = _setting(None, "at the start; it falls linearly", 0, 1)
-    final_learning_rate: float = _setting(0.0, "at the end", 0, 1)
-    entropy: float = _setting(
-        0.12, "weight of the entropy bonus at the start; it falls linearly", 0, 10
-    )
-    final_entropy: float = _setting(0.02, "at the end", 0, 10)
-    gamma: float = _setting(0.998, "discount for each step", 0, 1)
-    gae_lambda: float = _setting(0.7, "how far advantages look ahead", 0, 1)
-    clip: float = _setting(0.2, "PPO's clipping range", 0.001, 10)
-
-    evaluations: int = _setting(10, "evaluations and checkpoints, at even intervals", 1, 10_000)
-    evaluation_games: int = _setting(4_000, "games of each, for each table size", 1, 10**7)
-    judge: str = _setting(
-        SELF, "opponent that picks the best weights: `self`, any agent, or if empty the heuristic"
-    )
-    test_games: int = _setting(20_000, "games of the final test, on other deals", 1, 10**7)
-
-    device: str = _setting("cpu", "passed to PyTorch")
-    threads: int = _setting(1, "threads to compute on; the weights depend on it", 1, 256)
-
-    rule_sets: tuple[Mapping[str, Any], ...] = _setting(
-        (), "sets of options, which override `rules` and share the tables of each size"
-    )
-    init: str = _setting("", "a run, a weights file or `ppo` to start from, with its layers")
-    network: str = _setting(None, "your own features extractor, as `package.module:Class`")
-    kl_penalty: float = _setting(0.8, "weight of the KL divergence from the average policy", 0, 100)
-    kl_target: float = _setting(
-        0.025, "that weight falls until the divergence first reaches this; 0 fixes it", 0, 100
-    )
-    average_steps: int = _setting(
-        700_000, "steps that this moving average spans; a tenth of the run at most", 1, 10**12
-    )
     sample_share: float = _setting(
         None, "share of a rollout that each pass draws, large advantages first", 0.01, 1
     )
+    optimiser: str = _setting("muon", "`muon` for the hidden layers and Adam elsewhere, or `adam`")
+    learning_rate: float = _setting(None, "the learning rate at the start; it falls linearly", 0, 1)
+    final_learning_rate: float = _setting(Floor(0), "the learning rate at the end", 0, 1)
+
+    # PPO
+    entropy: float = _setting(0.12, "the entropy bonus at the start; it falls linearly", 0, 10)
+    final_entropy: float = _setting(
+        Floor(0.02), "the entropy bonus at the end; by default no more than at the start", 0, 10
+    )
+    gamma: float = _setting(0.998, "discount from one of a seat's timesteps to its next", 0, 1)
     gamma_rise: float = _setting(
-        0.0, "if above 0, the share of the steps over which `gamma` rises to 1", 0, 1
+        0.0, "if above 0, the share of the run over which `gamma` rises to 1", 0, 1
     )
-    optimiser: str = _setting(
-        "muon", "`muon`, which leaves all but hidden layers to Adam, or `adam`"
+    gae_lambda: float = _setting(0.7, "how far advantages look ahead", 0, 1)
+    clip: float = _setting(0.2, "PPO's clipping range", 0.001, 10)
+    kl_penalty: float = _setting(0.8, "weight of the KL divergence from the average policy", 0, 100)
+    kl_target: float = _setting(
+        0.025, "`kl_penalty` falls until the divergence first reaches this; 0 fixes it", 0, 100
     )
-    precision: str = _setting("auto", "`float32`, `bfloat16`, or `auto` to go by the processor")
+    average_steps: int = _setting(
+        700_000, "timesteps that the average policy spans; fewer in a short run", 1, 10**12
+    )
+
+    # Deep Monte Carlo
+    epsilon: float = _setting(
+        0.2, "the share of `dmc`'s moves that are random, at the start; it falls linearly", 0, 1
+    )
+    final_epsilon: float = _setting(
+        Floor(0.02), "`epsilon` at the end; by default no more than at the start", 0, 1
+    )
+
+    # Evaluations, and the final weights
+    evaluations: int = _setting(10, "evaluations and checkpoints, at even intervals", 1, 10_000)
+    evaluation_games: int = _setting(4_000, "games of an evaluation at each table size", 1, 10**7)
+    judge: str = _setting(
+        SELF, "opponent that picks the best weights: `self`, any agent, or if empty the heuristic"
+    )
     temperature: float = _setting(
         None, "divides the trained policy's logits; below 1 it samples less", *TEMPERATURES
     )
     calibration: float = _setting(
-        0.03,
-        "further steps, as a share of `steps`, that fit the value to forced decisions too",
-        0,
-        1,
+        0.03, "further training, as a share of `steps`, that fits the value to all decisions", 0, 1
     )
-    algorithm: str = _setting("ppo", "`ppo`, or `dmc` for Deep Monte Carlo")
-    epsilon: float = _setting(
-        0.2, "the share of `dmc`'s moves that are random, at the start; it falls linearly", 0, 1
-    )
-    final_epsilon: float = _setting(0.02, "at the end", 0, 1)
+    test_games: int = _setting(20_000, "games of the final test, on other deals", 1, 10**7)
+
+    # The machine
+    device: str = _setting("cpu", "the device that PyTorch learns on")
+    threads: int = _setting(1, "threads to compute on; the weights depend on it", 1, 256)
+    precision: str = _setting("auto", "`float32`, `bfloat16`, or `auto` to go by the processor")
 
     def __post_init__(self) -> None:
         game, values = find_game(self.game), self.as_dict()
@@ -211,9 +179,20 @@ class Settings:
         init = CONVERTERS["init"].checked("init", self.init)
         if init and any(values[name] is None for name in _ARCHITECTURE):
             implied |= load_network(init, game.id).architecture()
-        for name, converter in CONVERTERS.items():
-            value = implied.get(name) if values[name] is None else values[name]
-            object.__setattr__(self, name, converter.checked(name, value))
+        checked = {
+            name: converter.checked(
+                name, implied.get(name) if values[name] is None else values[name]
+            )
+            for name, converter in CONVERTERS.items()
+        }
+        for start, end in SCHEDULES.items():
+            if isinstance(values[end], Floor):
+                checked[end] = min(checked[end], checked[start])
+        vars(self).update(with_floors(checked))
+        self._check_together()
+
+    def _check_together(self) -> None:
+        game = find_game(self.game)
         choice("optimiser", self.optimiser, ("muon", "adam"))
         choice("precision", self.precision, PRECISIONS)
         if self.algorithm == "dmc" and (self.imitation or self.anchor):
@@ -245,6 +224,17 @@ class Settings:
             for rules in self.rule_sets or [{}]
             for players in self.players
         ]
+
+    def unused(self) -> dict[str, str]:
+        """The settings that were changed and can have no effect, each with what it would need."""
+        needs = {
+            name: f"algorithm = {algorithm}"
+            for algorithm, names in _USED_ONLY_BY.items()
+            for name in names
+            if algorithm != self.algorithm
+        }
+        needs |= {} if self.imitation else {"teacher": "imitation above 0"}
+        return {name: need for name, need in needs.items() if getattr(self, name) != DEFAULTS[name]}
 
     def as_dict(self) -> dict[str, Any]:
         """Every setting by name, as `from_dict` takes them."""
@@ -288,41 +278,4 @@ DEFAULTS: dict[str, Any] = {
     each.name: each.default_factory() if callable(each.default_factory) else each.default
     for each in fields(Settings)[1:]
 } | (_ARCHITECTURE | BY_ALGORITHM["ppo"])
-"""`players` is None, since it depends on the game."""
-
-
-def read_settings(path: str | os.PathLike[str]) -> dict[str, Any]:
-    """The keys of a settings file, as yet unchecked."""
-    version, values = read_with_format(path)
-    return FORMAT_1_DEFAULTS | values if version == 1 else values
-
-
-def read_with_format(path: str | os.PathLike[str]) -> tuple[int, dict[str, Any]]:
-    """A settings file's format, and the keys that it really has."""
-    file, recipes = user_path(path), {each.stem: each for each in sorted(RECIPES.glob("*.toml"))}
-    if not file.is_file():
-        if str(path).lower() not in recipes:
-            raise ValueError(
-                f"There is no such settings file. {unknown('recipe', str(path), recipes)}"
-            )
-        file = recipes[str(path).lower()]
-    if file.stat().st_size > _MAX_FILE:
-        raise ValueError(f"{file} is larger than 1 MiB, which is the limit for a settings file.")
-    text = _read_text(file)
-    try:
-        values = tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise ValueError(f"{file} is not valid TOML: {error}") from None
-    values = {key.replace("-", "_"): value for key, value in values.items()}
-    if (version := whole_number("format", values.pop("format", FORMAT), 1, 2**31)) > FORMAT:
-        raise ValueError(f"{file} is in a newer format. Upgrade card-envs to open it.")
-    return version, values
-
-
-def _read_text(file: Path) -> str:
-    read = UnicodeDammit(file.read_bytes() or b"\n", user_encodings=_ENCODINGS)
-    mark = read.detector.sniffed_encoding
-    guessed = read.original_encoding not in ([mark] if mark else _ENCODINGS)
-    if read.unicode_markup and (guessed or read.contains_replacement_characters):
-        raise ValueError(f"{file} is not UTF-8, UTF-16 or Windows-1252 text. Save it as UTF-8.")
-    return io.StringIO(read.unicode_markup, newline=None).read()
+"""Each setting's default under PPO. That of `players` is None, since it depends on the game."""

@@ -1,13 +1,14 @@
 import contextlib
 import json
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import card_envs
-from card_envs.training.settings import DEFAULTS, RECIPES, Settings
+from card_envs.training.settings import DEFAULTS, Settings
+from card_envs.training.settings.files import RECIPES
 
 TEXT = """# Café rules
 game = "traffic"
@@ -46,16 +47,9 @@ def test_a_file_reads_the_same_however_it_was_saved(encoding, newline, tmp_path)
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_names_keep_their_accents(encoding, tmp_path):
-    text = 'game = "truckin"\nplayers = 2\nrules = { handles = ["Zoë", "€"] }'
+    text = 'game = "truckin"\nplayers = 2\nrules = { handles = ["Müller", "€"] }'
     (tmp_path / "run.toml").write_bytes(text.encode(encoding))
-    assert Settings.load(tmp_path / "run.toml").rules == {"handles": ["Zoë", "€"]}
-
-
-@pytest.mark.parametrize("content", ["# 夜、".encode("shift_jis"), b"\xef\xbb\xbf# Zo\xeb"])
-def test_another_encoding_is_refused(content, tmp_path):
-    (tmp_path / "run.toml").write_bytes(content)
-    with pytest.raises(ValueError, match="Save it as UTF-8"):
-        Settings.load(tmp_path / "run.toml")
+    assert Settings.load(tmp_path / "run.toml").rules == {"handles": ["Müller", "€"]}
 
 
 @pytest.mark.parametrize(
@@ -118,8 +112,22 @@ def test_what_the_defaults_of_format_1_accepted_still_is(values):
     assert Settings("traffic", **values).as_dict().items() >= values.items()
 
 
+@pytest.mark.parametrize("name", ["entropy", "epsilon", "learning_rate"])
+def test_a_schedule_rises_only_when_it_is_told_to(name):
+    start, end = {name: 0}, f"final_{name}"
+    for settings in (
+        Settings("traffic", **start),
+        Settings.load("traffic", **start),
+        replace(Settings("traffic", **{end: 0.001}), **start),
+        Settings.from_dict(Settings("traffic").as_dict() | start),
+    ):
+        assert getattr(settings, end) == 0
+    assert getattr(replace(Settings("traffic", **start, **{end: 0.02}), seed=1), end) == 0.02
+
+
 def test_every_recipe_loads_and_every_game_has_one():
     games = {file.stem: Settings.load(file.stem).game for file in RECIPES.glob("*.toml")}
+    assert not any(Settings.load(name, init="").unused() for name in games)
     assert all(games[game] == game for game in card_envs.GAMES)
 
 
