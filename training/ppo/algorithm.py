@@ -64,6 +64,7 @@ class SelfPlayPPO(MaskablePPO):
     policy_aliases: ClassVar[dict[str, Any]] = {"MlpPolicy": SelfPlayPolicy}
     whole_games: ClassVar[bool] = False
     policy: SelfPlayPolicy
+    average_policy: SelfPlayPolicy
     rollout_buffer: Rollout  # type: ignore[assignment]
     env: SelfPlayEnv
     _last_obs: Any
@@ -139,7 +140,7 @@ class SelfPlayPPO(MaskablePPO):
         if not self.env.stands_at(self._last_obs):  # another has moved the tables, or Ctrl-C came
             self._trajectories, self._last_obs = Trajectories(self.whole_games), self.env.reset()
         steps = [self._step(policy) | {"n_steps": index} for index in range(self.n_steps)]
-        columns = self._trajectories.take(self.gamma, self.gae_lambda)
+        columns: dict[str, Any] = self._trajectories.take(self.gamma, self.gae_lambda)
         taught = columns.pop("taught")
         return _Played(Rollout(**columns), taught, steps)
 

@@ -225,16 +225,23 @@ class Settings:
             for players in self.players
         ]
 
-    def unused(self) -> dict[str, str]:
-        """The settings that were changed and can have no effect, each with what it would need."""
+    def idle(self) -> dict[str, str]:
+        """The settings that can have no effect in this run, each with what it would need."""
         needs = {
             name: f"algorithm = {algorithm}"
             for algorithm, names in _USED_ONLY_BY.items()
             for name in names
             if algorithm != self.algorithm
         }
-        needs |= {} if self.imitation else {"teacher": "imitation above 0"}
-        return {name: need for name, need in needs.items() if getattr(self, name) != DEFAULTS[name]}
+        return needs if self.imitation else needs | {"teacher": "imitation above 0"}
+
+    def unused(self) -> dict[str, str]:
+        """Those of the `idle` settings that are not at their defaults."""
+        return {
+            name: need
+            for name, need in self.idle().items()
+            if getattr(self, name) != DEFAULTS[name]
+        }
 
     def as_dict(self) -> dict[str, Any]:
         """Every setting by name, as `from_dict` takes them."""
