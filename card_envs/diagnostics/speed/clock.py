@@ -14,6 +14,7 @@ Work = Callable[[], tuple[int, float]]
 
 @dataclass(frozen=True)
 class Case:
+    """One thing to time."""
     subject: str
     """A game of ours, or a peer."""
     measure: str
@@ -25,6 +26,7 @@ class Case:
 
 @dataclass(frozen=True)
 class Timing:
+    """How fast a case ran."""
     subject: str
     measure: str
     rate: float
@@ -52,6 +54,7 @@ def _on_cores(count: int) -> Iterator[None]:
 
 
 def _rates(work: Work, seconds: float) -> tuple[float, float]:
+    """Steps and games a second, over at least that long."""
     steps, games = 0, 0.0
     start = time.perf_counter()
     while (elapsed := time.perf_counter() - start) < seconds or not steps:
@@ -61,6 +64,7 @@ def _rates(work: Work, seconds: float) -> tuple[float, float]:
 
 
 def time_in_turns(cases: Sequence[Case], rounds: int, seconds: float) -> list[Timing]:
+    """Time each case for `seconds` in each of `rounds`, after a warm-up."""
     works = []
     for case in cases:
         with _on_cores(case.cores):

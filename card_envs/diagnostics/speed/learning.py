@@ -37,7 +37,7 @@ def self_play(game: str, threads: int = 1) -> Work:
 
 
 def maskable_ppo(game: str) -> Work:
-    """With our layers, tables, rollout, batch and epochs, against random opponents."""
+    """Stock MaskablePPO against random opponents, with our layers, tables and batches."""
     from sb3_contrib import MaskablePPO
     from torch import nn
 

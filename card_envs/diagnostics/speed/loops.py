@@ -44,7 +44,7 @@ def random_from(masks: Any, generator: np.random.Generator) -> Any:
 
 
 def vec_env_loop(env: Any) -> Work:
-    """A Stable-Baselines3 `VecEnv`, asked for its masks as MaskablePPO asks."""
+    """Step a Stable-Baselines3 `VecEnv`, and ask for its masks as MaskablePPO does."""
     generator = np.random.default_rng(0)
     env.reset()
 
@@ -56,7 +56,7 @@ def vec_env_loop(env: Any) -> Work:
 
 
 def script_loop(source: str) -> Work:
-    """A step is a new Python process that runs this script, with a warm cache."""
+    """Run a script in a new Python process for each step, with a warm cache."""
     folder = tempfile.TemporaryDirectory()
     Path(folder.name, "start.py").write_text(source)
 

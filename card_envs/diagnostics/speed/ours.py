@@ -20,7 +20,7 @@ BATCH, LEARNERS = 4096, 1024
 
 
 def _tables(game: str, count: int = BATCH, threads: int = 1) -> Work:
-    """Long games outlast the timing, so games are counted by their mean length in playouts."""
+    """Step a batch. Long games outlast the timing, so they are counted by their mean length."""
     tables = card_envs.Tables(game, count, seed=0, threads=threads)
     length = fmean(random_playouts(card_envs.Table(game, seed), 1, seed) for seed in range(1000))
 
@@ -84,7 +84,7 @@ def _calls(game: str, call: Callable[[card_envs.Table, int], object]) -> Work:
 
 
 def _evaluation(game: str) -> Work:
-    """Heuristic against random at the smallest table. Its steps are games."""
+    """Evaluate the heuristic against random play at the smallest table. Its steps are games."""
     seeds, players = itertools.count(), find_game(game).player_counts[0]
 
     def work() -> tuple[int, int]:

@@ -51,7 +51,10 @@ def peer_cases() -> Iterator[Case]:
 
 
 def _open_spiel() -> Work:
-    """One reused observer, and the list of legal actions for a mask. Chance nodes aren't steps."""
+    """Play from Python, with one reused observer and the legal actions' list for a mask.
+
+    Chance nodes don't count as steps.
+    """
     import pyspiel
     from open_spiel.python.observation import make_observation
 
