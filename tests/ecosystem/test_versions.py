@@ -43,9 +43,12 @@ def test_every_library_that_is_imported_is_declared():
     modules = {module for file in ours for module in imported_by(ROOT / file)}
     declared = {canonicalize_name(each.name) for each in requirements(*EXTRAS, *ONE_RELEASE)}
     providers = metadata.packages_distributions()
-    for module in modules - {"card_envs", *sys.stdlib_module_names}:
-        names = providers.get(module, [module])  # an extra that is not installed
-        assert declared & set(map(canonicalize_name, names)), module
+    undeclared = {
+        module
+        for module in modules - {"card_envs", *sys.stdlib_module_names}
+        if declared.isdisjoint(map(canonicalize_name, providers.get(module, [module])))
+    }
+    assert not undeclared
 
 
 def conda(folder, *packages):
