@@ -109,3 +109,13 @@ def _pick(legal):
 def gambler(observation):
     """Draws on its module's generator, and on the global ones, through a helper."""
     return _pick(np.flatnonzero(observation["action_mask"]))
+
+
+_CALLS = [0]
+
+
+def restless(observation):
+    """Plays by a count that its module keeps."""
+    _CALLS[0] += 1
+    legal = np.flatnonzero(observation["action_mask"])
+    return legal[_CALLS[0] // 5 % len(legal)]

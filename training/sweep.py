@@ -43,6 +43,9 @@ def sweep(
     choices, folder = plan.choices_of(vary or {}, count), user_path(out).absolute()
     jobs, pool = plan.jobs_of(settings, choices, numbers, folder), Workers(workers, ray)
     summary, picture = folder / "sweep.json", folder / "sweep.png"
+    new = not any(run.exists() for _, run in jobs)
+    if new:
+        plan.check_all_used(jobs)
     with claim_folder(folder):
         if not flag("resume", resume) and (summary.exists() or any(folder.glob(plan.RUN_FOLDERS))):
             raise ValueError(
@@ -50,10 +53,8 @@ def sweep(
             )
         for job in jobs:
             plan.check_resumable(*job, varied=vary or ())
-        if not any(run.exists() for _, run in jobs) and summary.is_file():
+        if new and summary.is_file():
             raise ValueError(f"{out} holds the result of another sweep. Choose another --out.")
-        for stale in summary, picture:
-            discard(stale)
         runs = list(pool.run(partial(plan.train_job, GameRef(settings.game)), jobs))
         groups = [runs[start : start + count] for start in range(0, len(runs), count)]
         spreads = [each for both in zip(choices, groups, strict=True) for each in spreads_of(*both)]
@@ -61,6 +62,7 @@ def sweep(
         with side_file(summary):
             write_atomically(summary, result.as_json())
         with side_file(picture):
+            discard(picture)
             write_atomically(picture, draw(settings.game, choices, groups))
     return result
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from card_envs.engine.checks import shown
 from card_envs.engine.registry import find_game
-from card_envs.training.converters import parse_count, parse_truth
+from card_envs.training.settings.converters import parse_count, parse_truth
 
 
 def argument_type(parse: Callable[[str], Any]) -> Callable[[str], Any]:

@@ -1,7 +1,10 @@
 """Short fixed games that show how a user's agent plays."""
 
+import inspect
 import pickle
+from contextlib import ExitStack, suppress
 
+import cloudpickle
 import numpy as np
 
 from card_envs.agents.text import TextAgent
@@ -9,8 +12,7 @@ from card_envs.engine.decisions import Agent
 from card_envs.engine.options import Rules
 from card_envs.engine.registry import GameRef
 from card_envs.training.evaluation.matches import Match
-from card_envs.training.evaluation.parts import is_users
-from card_envs.training.parallel.jobs import packed
+from card_envs.training.evaluation.parts import is_users, own_functions
 
 
 def probe(agent: Agent, ref: GameRef, rules: Rules, games: int, steps: int) -> str | None:
@@ -28,11 +30,7 @@ def can_probe(agent: Agent) -> bool:
 
 def carries_state(agent: Agent, ref: GameRef, rules: Rules) -> bool:
     """Whether earlier games change the agent's play: fresh copies agree, and a used one differs."""
-    if not can_probe(agent):
-        return False
-    try:
-        parcel = packed(agent, "The agent")
-    except ValueError:
+    if not can_probe(agent) or (parcel := _whole_copy(agent)) is None:
         return False
 
     def play(copy: Agent) -> str | None:
@@ -41,3 +39,17 @@ def carries_state(agent: Agent, ref: GameRef, rules: Rules) -> bool:
     copy = pickle.loads(parcel)
     fresh = play(copy)
     return play(copy) not in (fresh, None) and play(pickle.loads(parcel)) == fresh
+
+
+def _whole_copy(agent: Agent) -> bytes | None:
+    """The agent, pickled with its modules' variables, or else without. None if it can't be."""
+    own = {module for each in own_functions(agent) if (module := inspect.getmodule(each))}
+    for modules in own, set():
+        with suppress(Exception), ExitStack() as stack:  # pickling runs the user's code
+            for module in modules:
+                if module.__name__ not in cloudpickle.list_registry_pickle_by_value():
+                    cloudpickle.register_pickle_by_value(module)
+                    stack.callback(cloudpickle.unregister_pickle_by_value, module)
+            pickle.loads(parcel := bytes(cloudpickle.dumps(agent)))
+            return parcel
+    return None

@@ -9,7 +9,7 @@ from typing import Any
 from card_envs.engine.checks import shown
 from card_envs.engine.registry import GameRef
 from card_envs.training.settings import BY_ALGORITHM, SETTINGS_FILE, Settings
-from card_envs.training.train import Run, train
+from card_envs.training.train import Run, run_in
 
 MAX_RUNS = 1000
 RUN_FOLDERS = "choice-*-seed-*"
@@ -50,6 +50,14 @@ def jobs_of(
     ]
 
 
+def check_all_used(jobs: Sequence[Job]) -> None:
+    """Refuse a setting that would have an effect in none of the runs."""
+    for settings, _ in jobs:
+        for name, need in settings.unused().items():
+            if all(name in other.idle() for other, _ in jobs):
+                raise ValueError(f"Leave out {name}, which would have no effect: it needs {need}.")
+
+
 def check_resumable(settings: Settings, run: Path, varied: Iterable[str]) -> None:
     """Refuse a stored run that can't resume under these settings, or whose label would be wrong."""
     from card_envs.training.runs.checkpoint import Checkpoint
@@ -73,4 +81,4 @@ def check_resumable(settings: Settings, run: Path, varied: Iterable[str]) -> Non
 def train_job(registered: GameRef, job: Job) -> Run:
     """Train or resume one run. A game from outside registers itself as its reference arrives."""
     settings, folder = job
-    return train(settings, folder, resume=(folder / SETTINGS_FILE).exists(), progress=False)
+    return run_in(folder, settings, resume=(folder / SETTINGS_FILE).exists())

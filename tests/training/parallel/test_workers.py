@@ -1,7 +1,9 @@
 import importlib.util
 import json
+import shutil
 import socket
 import tempfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -41,7 +43,9 @@ def test_workers_change_nothing_for_agents_with_luck_of_their_own():
 
 def test_an_agent_that_carries_state_between_games_plays_them_all_in_this_process(caplog):
     def play(**where):
+        players._CALLS[0] = 0
         return (
+            evaluate(GAME, players.restless, games=40, players=2, **where),
             evaluate(GAME, players.Restless(), games=40, players=2, **where),
             tournament(GAME, [players.Restless(), "random"], 20, players=2, **where),
         )
@@ -100,6 +104,7 @@ def test_an_unreachable_address_gets_one_line(cli, monkeypatch):
         ("--vary entropy", "give a list"),
         ("--vary entropy 0.1 0.10", "given twice"),
         ("--entropy 0.3 --vary entropy 0.1 0.2", "both set entropy"),
+        ("--vary epsilon 0.2 0.1", "Leave out epsilon"),
         ("--vary seed 1 2", "can't vary seed"),
         ("--seeds 600 --vary epochs 1 2", "1,000 at most"),
     ],
@@ -116,6 +121,19 @@ def test_a_sweeps_result_is_not_replaced_by_anothers(cli, tmp_path, flag):
     (tmp_path / "sweep.json").write_text("{}")
     assert "another --out" in cli(f"sweep {GAME} --out . {flag}")[2][0].lower()
     assert (tmp_path / "sweep.json").read_text() == "{}"
+
+
+@pytest.mark.integration
+def test_a_sweep_gains_no_seed_against_an_opponent_that_has_changed(tmp_path):
+    samples, rival = Path(__file__).parents[2] / "samples", tmp_path / "rival.safetensors"
+    settings = Settings(GAME, players=(2,), layers=(8,), opponents={str(rival): 1}, **TINY)
+    shutil.copy(samples / "run-1" / "weights.safetensors", rival)
+    sweep(settings, tmp_path, seeds=1)
+    before = (tmp_path / "sweep.json").read_text()
+    shutil.copy(samples / "run-2" / "weights.safetensors", rival)
+    with pytest.raises(ValueError, match=r"rival\.safetensors has changed"):
+        sweep(settings, tmp_path, seeds=2, resume=True)
+    assert (tmp_path / "sweep.json").read_text() == before
 
 
 @pytest.mark.integration
