@@ -1,9 +1,12 @@
 """The tables of reference.md, from public.toml. Run this file to bring them up to date."""
 
+import ast
 import importlib
 import inspect
+import sys
 import tomllib
 from dataclasses import is_dataclass
+from itertools import pairwise
 from pathlib import Path
 
 PAGE = Path(__file__).with_name("reference.md")
@@ -33,20 +36,33 @@ def has_constructor(cls):
     return "__init__" in vars(cls) and not is_dataclass(cls) and not protocol
 
 
+def constant_docstring(name, value):
+    """The string below a constant's assignment, in whichever file of the package that is."""
+    for path, module in list(sys.modules.items()):
+        if path.startswith("card_envs") and vars(module).get(name) is value:
+            for statement, after in pairwise(ast.parse(inspect.getsource(module)).body):
+                match statement, after:
+                    case ast.Assign([ast.Name(assigned)]), ast.Expr(ast.Constant(str(docstring))):
+                        if assigned == name:
+                            return inspect.cleandoc(docstring)
+    raise ValueError(f"{name} has no docstring.")
+
+
+def summary(docstring):
+    """A docstring's first paragraph, on one line."""
+    return " ".join(docstring.split("\n\n")[0].split())
+
+
 def row(name, value, members):
-    if inspect.ismodule(value):
-        return f"| `{name}` | {', '.join(member(value, each) for each in members)} |"
-    if (
-        not (inspect.isclass(value) or inspect.isfunction(value))
-        or value.__module__.split(".")[0] != "card_envs"
-    ):
-        return f"| `{name}` | |"
-    summary = " ".join((value.__doc__ or "").split("\n\n")[0].split())
-    summary = "" if summary.startswith(f"{name}(") else summary  # a dataclass's made-up docstring
     if inspect.isfunction(value):
-        return f"| {call(name, value)} | {summary} |"
-    built = has_constructor(value)
-    details = " ".join(filter(None, [summary, ", ".join(member(value, each) for each in members)]))
+        return f"| {call(name, value)} | {summary(value.__doc__)} |"
+    is_class = inspect.isclass(value) and value.__module__.startswith("card_envs")
+    if not (is_class or inspect.ismodule(value)):
+        return f"| `{name}` | {summary(constant_docstring(name, value))} |"
+    built = is_class and has_constructor(value)
+    details = (
+        f"{summary(value.__doc__)} {', '.join(member(value, each) for each in members)}".strip()
+    )
     return f"| {call(name, value.__init__) if built else f'`{name}`'} | {details} |"
 
 

@@ -1,100 +1,111 @@
-"""On the site, entries made from the docstrings take the place of the reference's tables."""
+"""On the site, the reference has a page for each public module, made from its docstrings.
+
+The pages' sources are written to `docs/reference` as the build starts, and git ignores them.
+"""
 
 import importlib
 import inspect
-import sys
 import textwrap
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
 from sphinx.application import Sphinx
-from sphinx.errors import ExtensionError
-from sphinx.pycode import ModuleAnalyzer
 
-from docs.generate_reference import MARKER, PUBLIC, call, has_constructor
+from card_envs.training.settings import BY_ALGORITHM, DEFAULTS, Settings
+from docs.generate_reference import MARKER, PUBLIC, constant_docstring, has_constructor, summary
 
 
-def entries() -> Iterator[str]:
-    """An autodoc entry for each name in public.toml, with the members that are listed there."""
+def pages() -> Iterator[tuple[str, str]]:
+    """Each module's page: its names in public.toml, with the members that are listed there."""
     homes: dict[tuple[str, int], str] = {}
     for path, listed in PUBLIC.items():
-        yield f"## `{path}`\n\nSee []({listed['manual']})."
+        manual = listed["manual"].removesuffix(".md")
+        parts = [
+            f"{path}\n{'=' * len(path)}",
+            f".. automodule:: {path}",
+            f"The manual's page is :doc:`../{manual}`.",
+        ]
         for name, members in listed["names"].items():
             value = getattr(importlib.import_module(path), name)
             home = homes.setdefault((name, id(value)), path)
-            if home == path:
-                yield f"```{{eval-rst}}\n{_entry(f'{path}.{name}', value, members)}\n```"
-            else:
-                yield f"`{name}` is {{py:obj}}`{home}.{name}`."
+            elsewhere = f"`{name}` is :py:obj:`{home}.{name}`."
+            parts.append(_entry(path, name, value, members) if home == path else elsewhere)
+        yield path, "\n\n".join(parts) + "\n"
 
 
-def _entry(name: str, value: object, members: list[str]) -> str:
+def _entry(path: str, name: str, value: object, members: list[str]) -> str:
     if inspect.ismodule(value):
-        functions = (
-            _described(
-                "function", call(f"{name}.{member}", found).strip("`"), inspect.getdoc(found)
-            )
-            for member in members
-            if (found := getattr(value, member))
-        )
-        return "\n\n".join([_described("data", name, inspect.getdoc(value)), *functions])
+        functions = (f".. autofunction:: {path}::{name}.{member}" for member in members)
+        return "\n\n".join([_data(name, inspect.getdoc(value) or ""), *functions])
     if inspect.isfunction(value):
         return f".. autofunction:: {name}"
-    if not (inspect.isclass(value) and value.__module__.startswith("card_envs")):
-        return _described("data", name, _docstring_below(name, value))
-    return "\n\n   ".join([f".. autoclass:: {name}", *(_member(value, each) for each in members)])
+    if inspect.isclass(value) and value.__module__.startswith("card_envs"):
+        listed = (_member(value, member) for member in members)
+        return "\n\n   ".join([f".. autoclass:: {name}", *listed])
+    return _data(name, constant_docstring(name, value))
 
 
 def _member(owner: type, name: str) -> str:
-    """Left to itself, autodoc takes a field whose default is a function for a method."""
+    """A member's directive. Left to itself, autodoc takes a function as a default for a method."""
     found = inspect.getattr_static(owner, name, None)
     if isinstance(found, property | cached_property):
         return f".. autoproperty:: {name}"
     if inspect.isroutine(found) and name not in getattr(owner, "__dataclass_fields__", ()):
         return f".. automethod:: {name}"
+    if owner is Settings and Settings.__dataclass_fields__[name].metadata:
+        return f".. autoattribute:: {name}\n      :no-value:\n\n      {_setting_help(name)}"
     return f".. autoattribute:: {name}" + "\n      :no-value:" * callable(found)
 
 
-def _described(kind: str, signature: str, docstring: str | None) -> str:
-    module = signature.partition("(")[0].rpartition(".")[0]
-    head = f".. py:{kind}:: {signature.removeprefix(f'{module}.')}\n   :module: {module}"
-    return f"{head}\n\n{textwrap.indent(docstring or '', '   ')}"
+def _setting_help(name: str) -> str:
+    """A setting's meaning, range and default, which are in its field and not in a docstring."""
+    about = Settings.__dataclass_fields__[name].metadata
+    limits = f" Range: {about['low']:,} to {about['high']:,}." if about["high"] else ""
+    default = "the game's own" if DEFAULTS[name] is None else f"`{DEFAULTS[name]!r}`"
+    if name in BY_ALGORITHM["dmc"]:
+        default += f", or with `dmc`, `{BY_ALGORITHM['dmc'][name]!r}`"
+    return f"{about['meaning'][0].upper()}{about['meaning'][1:]}.{limits} Default: {default}."
 
 
-def _docstring_below(name: str, value: object) -> str:
-    """A constant's docstring is in the file that assigns it, where autodoc does not look."""
-    constant = name.rpartition(".")[2]
-    for path, module in list(sys.modules.items()):
-        if path.startswith("card_envs") and vars(module).get(constant) is value:
-            docstrings = ModuleAnalyzer.for_module(path).find_attr_docs()
-            if lines := docstrings.get(("", constant)):
-                return "\n".join(lines)
-    raise ExtensionError(f"{name} has no docstring.")
+def _data(name: str, docstring: str) -> str:
+    return f".. py:data:: {name}\n\n{textwrap.indent(docstring, '   ')}"
 
 
-def _replace_tables(app: Sphinx, page: str, source: list[str]) -> None:
+def _write_pages(app: Sphinx) -> None:
+    folder = app.srcdir / "docs" / "reference"
+    folder.mkdir(exist_ok=True)
+    files = {folder / f"{path}.rst": text for path, text in pages()} | {
+        folder / ".gitignore": "*\n"
+    }
+    for stale in set(folder.glob("*.rst")) - set(files):
+        stale.unlink()
+    for file, text in files.items():
+        if not file.exists() or file.read_text("utf-8") != text:  # or Sphinx reads it anew
+            file.write_text(text, "utf-8")
+
+
+def _list_pages(app: Sphinx, page: str, source: list[str]) -> None:
+    """Put a table of the modules in place of the tables of names that a checkout has."""
     if page == "docs/reference":
-        source[0] = "\n\n".join([source[0].partition(MARKER)[0], *entries()])
+        about = {path: summary(importlib.import_module(path).__doc__) for path in PUBLIC}
+        rows = [f"| [`{path}`](reference/{path}.rst) | {about[path]} |" for path in PUBLIC]
+        toctree = ["```{toctree}", ":hidden:", *(f"reference/{path}" for path in PUBLIC), "```"]
+        lines = ["## Modules", "", "| module | what it has |", "| --- | --- |", *rows, "", *toctree]
+        source[0] = source[0].partition(MARKER)[0] + "\n".join(lines)
 
 
 def _signature(
     app: Sphinx, kind: str, name: str, value: Any, *_: object
 ) -> tuple[str, None] | None:
-    """A class shows its own constructor, and one that is just its fields shows none."""
-    if kind != "class" or (issubclass(value, Exception) and not has_constructor(value)):
-        return None
-    return call("", value.__init__).strip("`") if has_constructor(value) else "", None
-
-
-def _docstring(
-    app: Sphinx, kind: str, name: str, value: Any, options: Any, lines: list[str]
-) -> None:
-    if lines and lines[0].startswith("Alias for field number"):  # made up by `namedtuple`
-        lines.clear()
+    """Hide the signature of a class that is just its fields, since those are listed below it."""
+    just_fields = (
+        kind == "class" and not issubclass(value, Exception) and not has_constructor(value)
+    )
+    return ("", None) if just_fields else None
 
 
 def setup(app: Sphinx) -> None:
-    app.connect("source-read", _replace_tables)
+    app.connect("builder-inited", _write_pages)
+    app.connect("source-read", _list_pages)
     app.connect("autodoc-process-signature", _signature)
-    app.connect("autodoc-process-docstring", _docstring)

@@ -1,4 +1,5 @@
 import json
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,19 @@ def test_a_notebook_is_stored_run_and_small(path):
     outputs = [output for cell in code for output in cell["outputs"]]
     assert not [each for each in outputs if "ename" in each or each.get("name") == "stderr"]
     assert path.stat().st_size < 300_000
+
+
+def test_a_cell_that_asks_to_be_run_works_alone():
+    asking = [
+        "".join(cell["source"])
+        for path in NOTEBOOKS
+        for before, cell in pairwise(json.loads(path.read_text(encoding="utf-8"))["cells"])
+        if cell["cell_type"] == "code"
+        and "run this cell" in str([before["source"], cell["outputs"]]).lower()
+    ]
+    assert asking
+    for source in asking:
+        exec(source, {})
 
 
 @pytest.mark.integration
