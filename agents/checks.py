@@ -1,4 +1,4 @@
-"""What the built-in agents check before they hand decisions to compiled code."""
+"""Checks on a batch of decisions, before an agent hands it to compiled code."""
 
 from typing import Any
 

@@ -1,1 +1,1 @@
-"""A network with search on top, over worlds weighted by a learnt belief."""
+"""The expert: a network with search on top, over worlds weighted by a learnt belief."""

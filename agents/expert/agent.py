@@ -1,8 +1,8 @@
 """The expert: a network with search on top, for any game.
 
-It draws worlds that look the same to its seat, by how likely the others' play makes them. In each
-it tries every action that the policy considers, and lets the network play on with the same luck.
-It leaves the policy's favourite only for an action whose lead is large beside its standard error.
+It samples worlds that look the same to its seat, by how likely the others' play makes them. In each
+it rolls out every action that the policy considers, with common random numbers. It leaves the
+policy's likeliest action only for one whose lead is large beside its standard error.
 """
 
 from functools import lru_cache
@@ -12,10 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from card_envs.agents.expert.belief import Belief, learn_belief
-from card_envs.agents.expert.determinization import picked, resampled, roll_out
-from card_envs.agents.expert.evaluator import Evaluator
+from card_envs.agents.expert.determinization import resampled, roll_out, take_states
 from card_envs.agents.networks.agent import NetworkAgent, as_returns
 from card_envs.agents.networks.numpy_network import Floats
+from card_envs.agents.networks.runtime import Runtime
 from card_envs.agents.networks.sampling import probabilities, sample
 from card_envs.core.chance import SEEDS, mix_many
 from card_envs.engine.checks import whole_number
@@ -29,28 +29,26 @@ VERSION = 1
 """Any change to how it plays raises this."""
 
 DEFAULT_ROLLOUTS, MAX_ROLLOUTS = 500, 100_000
-UNLIKELY = 0.002  # the policy's actions up to this probability are not tried
-# A finer search deserves a finer belief. It learns from so many looks for each rollout, in bounds.
-LOOKS_A_ROLLOUT, FEWEST_LOOKS, MOST_LOOKS = 3, 300, 6000
-CANDIDATES = 5  # worlds drawn evenly, for each other seat and each world that is then picked
-EFFECTIVE = 1 / 3  # weights are flattened until they are worth this share of the picked worlds
+MIN_PRIOR = 0.002  # actions up to this probability are not tried
+# A finer search deserves a finer belief, so its training steps grow with the rollouts, in bounds.
+BELIEF_STEPS_PER_ROLLOUT, MIN_BELIEF_STEPS, MAX_BELIEF_STEPS = 3, 300, 6000
+PROPOSALS = 5  # worlds sampled uniformly, for each other seat and each world that is then picked
+MIN_ESS = 1 / 3  # the least effective sample size, as a share of the picked worlds
 ROUNDS = 1 / 8, 1 / 8, 1 / 4, 1 / 2  # shares of the rollouts
-# After a round an action stays in the race if, CLEAR standard errors up, it would lead by more than
-# SLACK / sqrt(rollouts). A smaller lead is not worth the rollouts that it takes to find.
-CLEAR, SLACK = 1.0, 0.1
-# Before any rollout, an action's lead is taken to be TEMPERATURE times its lead in log-probability,
-# give or take DOUBT. Both are shares of the win.
-TEMPERATURE, DOUBT = 0.005, 0.02
-PATIENCE = 64  # moves that may go round in a circle before it stops searching
+# After a round an action is eliminated unless, ELIMINATION_Z standard errors up, it would lead by
+# TOLERANCE / sqrt(rollouts). A smaller lead is not worth the rollouts that it takes to find.
+ELIMINATION_Z, TOLERANCE = 1.0, 0.1
+# The normal prior of an action's lead, as a share of the win: its mean is PRIOR_SLOPE times the
+# lead in log-probability.
+PRIOR_SLOPE, PRIOR_STD = 0.005, 0.02
+CYCLE_WINDOW = 64  # moves that may repeat one cycle before it stops searching
 _ROLLOUTS_AT_ONCE = 8192  # more would not fit in the processor's caches
 
 _Doubles = NDArray[np.float64]
 
 
 class ExpertAgent:
-    """Has `rollouts` to spend on a decision. Without `infers`, all worlds are as likely."""
-
-    batch_games = 64  # small jobs share out evenly among workers
+    """Searches with a network, for `rollouts` a decision. Without `infers`, it has no belief."""
 
     def __init__(
         self, policy: NetworkAgent, rollouts: SupportsIndex = DEFAULT_ROLLOUTS, infers: bool = True
@@ -59,15 +57,19 @@ class ExpertAgent:
             raise ValueError(f"An expert's rollouts sample from {policy.name}. Leave out :greedy.")
         self._rollouts = whole_number("The rollouts of an expert", rollouts, 1, MAX_ROLLOUTS)
         self._policy, self._infers, self.fingerprint = policy, infers, policy.digest()
-        self._network = Evaluator(policy.network)
-        self.name = f"expert-v{VERSION}:{self._rollouts}@{policy.name}"
+        self._network = Runtime(policy.network, deduplicate=True)
+        name = f"expert-v{VERSION}:{self._rollouts}@{policy.name}"
+        self.name = name if infers else f"{name} without inference"
+        # Short jobs share out evenly among workers, and a stop loses little.
+        self.batch_games = min(64, max(1, 32_000 // self._rollouts))
 
     def act(self, decisions: Decisions) -> Numbers:
+        """A legal action for each row."""
         observations, masks, seeds = self._policy.arrays(decisions)
         logits, order = self._policy.network.logits(observations)
         logits = logits * self._policy.network.temperature  # as it was trained
-        prior, stuck = probabilities(logits, order, masks), _going_in_circles(decisions)
-        searched = self._search(decisions, prior, (prior > UNLIKELY) & ~stuck[:, None])
+        prior, stuck = probabilities(logits, order, masks), _in_cycle(decisions)
+        searched = self._search(decisions, prior, (prior > MIN_PRIOR) & ~stuck[:, None])
         return np.where(stuck, sample(logits, order, masks, seeds)[0], searched)
 
     def action_values(self, decisions: Decisions) -> Floats:
@@ -85,43 +87,47 @@ class ExpertAgent:
     def _values(self, decisions: Decisions, tried: Flags, rollouts: int) -> Floats:
         shares = np.full(tried.shape, np.nan, np.float32)
         for rows in _in_chunks(np.arange(len(tried)), rollouts):
-            found = self._try(decisions, rows, tried[rows], rollouts, 0)
+            found = self._roll_out(decisions, rows, tried[rows], rollouts, 0)
             shares[rows] = [each.mean(axis=0) for each in found]
         return as_returns(shares, decisions)
 
     def _search(self, decisions: Decisions, prior: Floats, tried: Flags) -> Numbers:
+        """The best of the `tried` actions for each row, by successive elimination."""
         actions: Numbers = prior.argmax(axis=1)
         results: dict[int, _Doubles] = {}
-        slack = SLACK / self._rollouts**0.5
-        for turn, part in enumerate(ROUNDS):
+        tolerance = TOLERANCE / self._rollouts**0.5
+        for round_number, part in enumerate(ROUNDS):
             rollouts = int(self._rollouts * part)
             for rows in _in_chunks(np.flatnonzero(tried.sum(axis=1) > 1), rollouts):
-                found = self._try(decisions, rows, tried[rows], rollouts, turn)
+                found = self._roll_out(decisions, rows, tried[rows], rollouts, round_number)
                 for row, shares in zip(rows.tolist(), found, strict=True):
-                    shares = np.concatenate([results[row], shares]) if turn else shares
-                    racing, results[row] = np.flatnonzero(tried[row]), shares
-                    best, behind = _weigh(shares[:, racing], np.log(prior[row, racing]), slack)
-                    actions[row], tried[row, racing[behind]] = racing[best], False
+                    shares = np.concatenate([results[row], shares]) if round_number else shares
+                    active, results[row] = np.flatnonzero(tried[row]), shares
+                    log_prior = np.log(prior[row, active])
+                    best, eliminated = _best_and_eliminated(shares[:, active], log_prior, tolerance)
+                    actions[row], tried[row, active[eliminated]] = active[best], False
         return actions
 
-    def _try(
-        self, decisions: Decisions, rows: Numbers, tried: Flags, rollouts: int, turn: int
+    def _roll_out(
+        self, decisions: Decisions, rows: Numbers, tried: Flags, rollouts: int, round_number: int
     ) -> list[_Doubles]:
         """For each row, the shares in an array of (worlds, actions), with NaN where not tried."""
         counts = np.maximum(2, rollouts // tried.sum(axis=1))
-        worlds = self._worlds(decisions, rows, counts, turn)
+        worlds = self._worlds(decisions, rows, counts, round_number)
         which, actions = np.nonzero(tried.repeat(counts, axis=0))
         shares = np.full((len(worlds), tried.shape[1]), np.nan)
         shares[which, actions] = roll_out(
-            self._network, decisions.games, picked(worlds, which), actions.copy()
+            self._network, decisions.games, take_states(worlds, which), actions.copy()
         )
         return np.split(shares, counts.cumsum()[:-1])
 
-    def _worlds(self, decisions: Decisions, rows: Numbers, counts: Numbers, turn: int) -> States:
+    def _worlds(
+        self, decisions: Decisions, rows: Numbers, counts: Numbers, round_number: int
+    ) -> States:
         """So many worlds for each row, by sampling importance resampling."""
         players = decisions.games.states["players"][decisions.tables[rows]].astype(np.int64)
-        sizes = counts * CANDIDATES * (players - 1) if self._infers else counts
-        keys = mix_many(np.asarray(decisions.seeds, np.int64)[rows] & (SEEDS - 1), turn)
+        sizes = counts * PROPOSALS * (players - 1) if self._infers else counts
+        keys = mix_many(np.asarray(decisions.seeds, np.int64)[rows] & (SEEDS - 1), round_number)
         seeds = np.concatenate(
             [mix_many(*each) for each in zip(keys, map(np.arange, sizes), strict=True)]
         )
@@ -132,11 +138,11 @@ class ExpertAgent:
         for table, count, size in zip(decisions.tables[rows], counts, sizes, strict=True):
             belief = self._belief(variants[table % len(variants)])
             logs = belief.log_weights(worlds[start : start + size])
-            ends = _tempered(logs, EFFECTIVE * count).cumsum()
+            ends = _tempered(logs, MIN_ESS * count).cumsum()
             chosen.append(start + ends.searchsorted((np.arange(count) + 0.5) * ends[-1] / count))
             start += size
-        worlds = picked(worlds, np.concatenate(chosen))
-        # A world that is picked twice gets new luck.
+        worlds = take_states(worlds, np.concatenate(chosen))
+        # A world that is picked twice gets new random numbers.
         places = np.concatenate([np.arange(count) for count in counts])
         worlds["seed"] = mix_many(worlds["seed"], places)
         return worlds
@@ -145,12 +151,13 @@ class ExpertAgent:
         options = tuple(
             (k, v) for k, v in rules.items() if k != "max_steps" and type(v) is not list
         )
-        looks = min(max(LOOKS_A_ROLLOUT * self._rollouts, FEWEST_LOOKS), MOST_LOOKS)
-        kept = _kept(self.fingerprint, options, looks)
-        if not kept:
+        steps = BELIEF_STEPS_PER_ROLLOUT * self._rollouts
+        steps = min(max(steps, MIN_BELIEF_STEPS), MAX_BELIEF_STEPS)
+        cached = _belief_cache(self.fingerprint, options, steps)
+        if not cached:
             game = find_game(self._policy.network.game)
-            kept.append(learn_belief(self._network, game.rules(dict(options)), looks))
-        return kept[0]
+            cached.append(learn_belief(self._network, game.rules(dict(options)), steps))
+        return cached[0]
 
 
 def _in_chunks(rows: Numbers, rollouts: int) -> list[Numbers]:
@@ -159,18 +166,18 @@ def _in_chunks(rows: Numbers, rollouts: int) -> list[Numbers]:
 
 
 @lru_cache(64)
-def _kept(weights: str, options: tuple[tuple[str, int], ...], looks: int) -> list[Belief]:
-    """A place for a belief that outlives the agent, which a worker unpickles anew for each job."""
+def _belief_cache(weights: str, options: tuple[tuple[str, int], ...], steps: int) -> list[Belief]:
+    """A slot for a belief that outlives the agent, which a worker unpickles anew for each job."""
     return []
 
 
-def _going_in_circles(decisions: Decisions) -> Flags:
+def _in_cycle(decisions: Decisions) -> Flags:
     """Where the last moves repeat one short cycle, as when every seat passes.
 
     Search would make the same choice each time round, up to the step limit. Sampling gets out.
     """
-    moves = decisions.events(PATIENCE)
-    periods = range(1, PATIENCE // 4 + 1)
+    moves = decisions.events(CYCLE_WINDOW)
+    periods = range(1, CYCLE_WINDOW // 4 + 1)
     repeats = np.any([(moves[:, n:] == moves[:, :-n]).all(axis=(1, 2)) for n in periods], axis=0)
     return np.asarray(repeats & (moves[:, 0, 0] >= 0))
 
@@ -184,17 +191,19 @@ def _tempered(logs: Floats, least: float) -> _Doubles:
     return weights
 
 
-def _weigh(shares: _Doubles, log_prior: Floats, slack: float) -> tuple[int, Flags]:
-    """From shares of (worlds, actions): the action to take, and those that are out of the race."""
-    favourite = log_prior.argmax()
-    leads = shares - shares[:, favourite, None]
-    # One world's worth of doubt is added, or two that happen to agree would count as certainty.
-    variances = (leads.var(axis=0, ddof=1) + DOUBT / len(leads)) / len(leads)
-    trust = DOUBT**2 / (DOUBT**2 + variances)
-    expected = TEMPERATURE * (log_prior - log_prior[favourite])
-    scores = expected + trust * (leads.mean(axis=0) - expected)
+def _best_and_eliminated(
+    shares: _Doubles, log_prior: Floats, tolerance: float
+) -> tuple[int, Flags]:
+    """The action with the best posterior lead, and those to drop, from (worlds, actions) shares."""
+    likeliest = log_prior.argmax()
+    leads = shares - shares[:, likeliest, None]
+    # The variance is padded, or two worlds that happen to agree would count as certainty.
+    variances = (leads.var(axis=0, ddof=1) + PRIOR_STD / len(leads)) / len(leads)
+    gain = PRIOR_STD**2 / (PRIOR_STD**2 + variances)
+    expected = PRIOR_SLOPE * (log_prior - log_prior[likeliest])
+    scores = expected + gain * (leads.mean(axis=0) - expected)
     best = int(scores.argmax())
-    errors = np.sqrt(trust * variances + trust[best] * variances[best])
-    behind = scores + CLEAR * errors < scores[best] + slack
-    behind[best] = False
-    return best, behind
+    errors = np.sqrt(gain * variances + gain[best] * variances[best])
+    eliminated = scores + ELIMINATION_Z * errors < scores[best] + tolerance
+    eliminated[best] = False
+    return best, eliminated

@@ -1,4 +1,4 @@
-"""How likely a hidden hand is, given how its holder has played.
+"""The belief: how likely a hidden hand is, given how its holder has played.
 
 `resample` deals the unseen cards evenly. But a seat that drew on hearts holds few, and a good
 player keeps some cards longer than others. So the network plays itself for a moment, and a small
@@ -14,9 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from card_envs.agents.expert.determinization import resampled
-from card_envs.agents.expert.evaluator import Evaluator
 from card_envs.agents.networks.canonicalizer import Canonicalizer
 from card_envs.agents.networks.numpy_network import Floats, Network
+from card_envs.agents.networks.runtime import Runtime
 from card_envs.core.chance import SEEDS
 from card_envs.engine.agent_batch import AgentBatch
 from card_envs.engine.game import Game, States
@@ -25,25 +25,27 @@ from card_envs.engine.registry import GameRef, find_game
 from card_envs.engine.tables import Numbers
 from card_envs.system.blas import one_blas_thread
 
-_TABLES, _BETWEEN_LOOKS = 256, 2
-_UNITS, _RATE = 128, 4e-3
+_TABLES, _DECISIONS_PER_BATCH = 256, 2
+_UNITS, _LEARNING_RATE = 128, 4e-3
 
-_Seen = NDArray[np.int8]
+_Observations = NDArray[np.int8]
 
 
 @dataclass(frozen=True)
 class Belief:
-    classifier: Evaluator
+    """Gives worlds their importance weights, by a classifier of observations."""
+
+    classifier: Runtime
 
     def log_weights(self, worlds: States) -> Floats:
-        """For worlds that were resampled for their seat to move. Hands count as independent."""
+        """The log-weight of worlds resampled for their seat to move. Hands count as independent."""
         game, total = find_game(self.classifier.network.game), np.zeros(len(worlds), np.float32)
         for places in range(1, worlds["players"][0]):
-            total += self.classifier.values(_seen_by_other(game, worlds, places))
+            total += self.classifier.values(_observe_other(game, worlds, places))
         return total
 
 
-def _seen_by_other(game: Game, states: States, places: Numbers | int) -> NDArray[np.int8]:
+def _observe_other(game: Game, states: States, places: Numbers | int) -> NDArray[np.int8]:
     """The observation of the seat so many places to the left of the one to move."""
     seats, size = (states["seat"] + places) % states["players"], len(states)
     seen, masks = (np.empty((size, n), np.int8) for n in (game.layout.size, len(game.actions)))
@@ -52,59 +54,59 @@ def _seen_by_other(game: Game, states: States, places: Numbers | int) -> NDArray
 
 
 @one_blas_thread()
-def learn_belief(network: Evaluator, rules: Rules, looks: int) -> Belief:
-    """From so many looks at a batch of tables, some milliseconds each. It is the same each time."""
-    random, game = np.random.default_rng(0), find_game(network.network.game)
-    pairs, plain = _pairs(network, rules, random), Canonicalizer.of(game)
-    drawn = [each[_TABLES:].max(axis=0) for each in islice(pairs, looks // 16 + 1)]
+def learn_belief(network: Runtime, rules: Rules, steps: int) -> Belief:
+    """Train a belief on the network's self-play, from a fixed seed. A step takes milliseconds."""
+    rng, game = np.random.default_rng(0), find_game(network.network.game)
+    pairs, plain = _pairs(network, rules, rng), Canonicalizer.of(game)
+    drawn = [each[_TABLES:].max(axis=0) for each in islice(pairs, steps // 16 + 1)]
     highest = np.max(drawn, axis=0)[plain.inputs].max(axis=0)
     # A private memory that `resample` wipes would give the real one away, whatever its hand is.
     scale = (highest > 0) / np.maximum(highest, 1) ** 0.5
-    view = Canonicalizer(plain.inputs, plain.actions, plain.prefer, scale.astype(np.float32))
-    weights, biases, head = _fit(view, pairs, looks, random)
+    scaled = Canonicalizer(plain.inputs, plain.actions, plain.prefer, scale.astype(np.float32))
+    weights, biases, head = _fit(scaled, pairs, steps, rng)
     layers = (weights, biases), (head[:, None], np.zeros(1, np.float32))
-    return Belief(Evaluator(Network(game.id, view, (), layers)))
+    return Belief(Runtime(Network(game.id, scaled, (), layers)))
 
 
-def _pairs(network: Evaluator, rules: Rules, random: np.random.Generator) -> Iterator[_Seen]:
+def _pairs(network: Runtime, rules: Rules, rng: np.random.Generator) -> Iterator[_Observations]:
     """Another seat's observations in self-play: the real ones, then those in resampled worlds."""
     batch = AgentBatch(GameRef(network.network.game), [rules], _TABLES, [], skip_forced=True)
     batch.games.log.switch_off()
     rows, over = np.arange(_TABLES), np.ones(_TABLES, np.bool_)
     for step in count():
-        deals, hidden, choices = random.integers(SEEDS, size=(3, _TABLES))
+        deals, hidden, choices = rng.integers(SEEDS, size=(3, _TABLES))
         batch.deal(deals, over)
         waiting = batch.decisions(rows)
-        if step % _BETWEEN_LOOKS == 0:
-            places = random.integers(1, rules["players"], _TABLES)
+        if step % _DECISIONS_PER_BATCH == 0:
+            places = rng.integers(1, rules["players"], _TABLES)
             sides = batch.states, resampled(waiting, rows, hidden)
-            yield np.concatenate([_seen_by_other(batch.game, each, places) for each in sides])
+            yield np.concatenate([_observe_other(batch.game, each, places) for each in sides])
         batch.play(rows, network.choose(waiting.observations, waiting.masks, choices))
         over = batch.over()
 
 
 def _fit(
-    view: Canonicalizer, pairs: Iterator[_Seen], steps: int, random: np.random.Generator
+    scaled: Canonicalizer, pairs: Iterator[_Observations], steps: int, rng: np.random.Generator
 ) -> list[Floats]:
-    """One hidden layer, by Adam, on the logistic loss of the real one's lead in each pair."""
-    inputs = len(view.scale)
+    """Train one hidden layer with Adam, on the logistic loss of the real one's lead in a pair."""
+    inputs = len(scaled.scale)
     parameters = [
-        random.standard_normal((inputs, _UNITS), np.float32) * 0.1,
+        rng.standard_normal((inputs, _UNITS), np.float32) * 0.1,
         np.zeros(_UNITS, np.float32),
         np.zeros(_UNITS, np.float32),
     ]
     weights, biases, head = parameters
     means, squares = ([np.zeros_like(each) for each in parameters] for _ in range(2))
     for step, seen in enumerate(islice(pairs, steps)):
-        features = view.dense(seen, view.frames(seen))
+        features = scaled.dense(seen, scaled.frames(seen))
         hidden = np.maximum(features @ weights + biases, 0)
         real, other = (hidden @ head).reshape(2, _TABLES)
-        doubt = (1 - np.tanh((real - other) / 2)) / 2
-        pull = np.concatenate([doubt, -doubt]) / _TABLES
-        back = np.outer(pull, head) * (hidden > 0)
-        gradients = features.T @ back, back.sum(axis=0), pull @ hidden
+        error = (1 - np.tanh((real - other) / 2)) / 2
+        d_logits = np.concatenate([error, -error]) / _TABLES
+        d_hidden = np.outer(d_logits, head) * (hidden > 0)
+        gradients = features.T @ d_hidden, d_hidden.sum(axis=0), d_logits @ hidden
         for each, gradient, mean, square in zip(parameters, gradients, means, squares, strict=True):
             mean += 0.1 * (gradient - mean)
             square += 0.01 * (gradient**2 - square)
-            each += _RATE * (1 - step / steps) * mean / (np.sqrt(square) + 1e-8)
+            each += _LEARNING_RATE * (1 - step / steps) * mean / (np.sqrt(square) + 1e-8)
     return parameters

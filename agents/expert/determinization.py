@@ -1,10 +1,10 @@
-"""Worlds that a seat can't tell from the real one, and what a network makes of them."""
+"""Determinization: sampling worlds that look the same to a seat, and rolling them out."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from card_envs.agents.expert.evaluator import Evaluator
 from card_envs.agents.networks.numpy_network import Floats
+from card_envs.agents.networks.runtime import Runtime
 from card_envs.core.chance import mix_many
 from card_envs.engine.agent_batch import AgentBatch
 from card_envs.engine.decisions import Decisions
@@ -14,54 +14,55 @@ from card_envs.engine.tables import Numbers
 
 # A rollout's result is the mean of the values at these of the seat's next choices. An early one
 # repeats the network's own errors, and a late one is noisy.
-_FIRST_VALUED, _LAST_VALUED = 2, 5
+_FIRST_BOOTSTRAP, _LAST_BOOTSTRAP = 2, 5
 
 
-def as_bytes(states: States) -> NDArray[np.uint8]:
+def _as_bytes(states: States) -> NDArray[np.uint8]:
     """A row of bytes for each state. NumPy copies records field by field, which is far slower."""
     return states.view(np.uint8).reshape(len(states), states.itemsize)
 
 
-def picked(states: States, rows: Numbers) -> States:
-    return as_bytes(states).take(rows, axis=0).view(states.dtype)[:, 0]
+def take_states(states: States, rows: Numbers) -> States:
+    """A copy of the states in these rows."""
+    return _as_bytes(states).take(rows, axis=0).view(states.dtype)[:, 0]
 
 
 def resampled(decisions: Decisions, rows: Numbers, seeds: Numbers) -> States:
     """A world for each of these rows. It depends on what the seat knows and on the seed alone."""
     decisions.check_waiting()
-    worlds = picked(decisions.games.states, np.asarray(decisions.tables)[rows])
+    worlds = take_states(decisions.games.states, np.asarray(decisions.tables)[rows])
     decisions.definition.kernels.resample(worlds, worlds["seat"].copy(), seeds)
     return worlds
 
 
-def roll_out(network: Evaluator, games: GameBatch, worlds: States, actions: Numbers) -> Floats:
+def roll_out(network: Runtime, games: GameBatch, worlds: States, actions: Numbers) -> Floats:
     """The share of the win that the seat to move can expect in each world after an action.
 
     The network plays all seats. Its value is asked at that seat's next choices, where alone it has
-    been trained. Copies of a world get the same luck.
+    been trained. Copies of a world share their random numbers.
     """
     batch = AgentBatch(games.ref, games.variants, len(worlds), [], skip_forced=True)
     batch.games.log.switch_off()
-    as_bytes(batch.states)[:] = as_bytes(worlds)
-    seats, luck = worlds["seat"].copy(), worlds["seed"].copy()
-    totals, met = np.zeros(len(worlds), np.float32), np.zeros(len(worlds), np.int64)
+    _as_bytes(batch.states)[:] = _as_bytes(worlds)
+    seats, seeds = worlds["seat"].copy(), worlds["seed"].copy()
+    totals, own_choices = np.zeros(len(worlds), np.float32), np.zeros(len(worlds), np.int64)
     rows, choices = np.arange(len(worlds)), 0
     while len(rows):
         batch.play(rows, actions)
         rows = rows[~batch.over()[rows]]
         waiting = batch.decisions(rows)
         observations, masks, own = waiting.observations, waiting.masks, waiting.seats == seats[rows]
-        met[rows] += own
-        if len(asked := np.flatnonzero(own & (met[rows] >= _FIRST_VALUED))):
+        own_choices[rows] += own
+        if len(asked := np.flatnonzero(own & (own_choices[rows] >= _FIRST_BOOTSTRAP))):
             totals[rows[asked]] += network.values(observations.take(asked, axis=0)).clip(0, 1)
-        if len(on := np.flatnonzero(met[rows] < _LAST_VALUED)) < len(rows):
-            rows = rows[on]
-            observations, masks = observations.take(on, axis=0), masks.take(on, axis=0)
+        if len(going := np.flatnonzero(own_choices[rows] < _LAST_BOOTSTRAP)) < len(rows):
+            rows = rows[going]
+            observations, masks = observations.take(going, axis=0), masks.take(going, axis=0)
         if len(rows):
             choices += 1
-            actions = network.choose(observations, masks, mix_many(luck[rows], choices))
-    valued = _LAST_VALUED - _FIRST_VALUED + 1
-    totals += np.minimum(_LAST_VALUED - met, valued) * _outcomes(batch.states, seats)
+            actions = network.choose(observations, masks, mix_many(seeds[rows], choices))
+    valued = _LAST_BOOTSTRAP - _FIRST_BOOTSTRAP + 1
+    totals += np.minimum(_LAST_BOOTSTRAP - own_choices, valued) * _outcomes(batch.states, seats)
     return totals / np.float32(valued)
 
 

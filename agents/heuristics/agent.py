@@ -42,6 +42,7 @@ def _own_heuristic(game: str, name: str) -> ModuleType:
 
 
 def styles_of(game: Game) -> dict[str, Score]:
+    """A game's styles, as their scores by name."""
     module = f"card_envs.agents.heuristics.styles.{game.name}"
     return importlib.import_module(module).STYLES if importlib.util.find_spec(module) else {}
 
@@ -67,6 +68,8 @@ def _kernels(game: Game, score: Score) -> tuple[Kernel, Kernel]:
 
 
 class HeuristicAgent:
+    """Takes the legal action with the best score, under a game's heuristic or one `style` of it."""
+
     def __init__(self, game: str, style: str | None = None) -> None:
         self._ref = GameRef(game)
         if style in (scores := styles_of(self._ref.game)):
@@ -78,6 +81,7 @@ class HeuristicAgent:
             raise ValueError(f"{self._ref.game.name} has no {kind} agent. Try random or search.")
 
     def compiled_policy(self, games: GameBatch) -> CompiledPolicy | None:
+        """Its policy for the engine's kernels to call."""
         game = self._ref.game
         if games.ref.game is not game:
             return None
@@ -87,6 +91,7 @@ class HeuristicAgent:
             return None  # `act` fails likewise, and is blamed for it
 
     def act(self, decisions: Decisions) -> NDArray[np.int64]:
+        """A legal action for each row."""
         game = self._ref.game
         actions = np.zeros(len(decisions), np.int64)
         _kernels(game, self._score)[1](*checked_arrays(decisions, game.id), actions)

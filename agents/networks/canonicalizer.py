@@ -1,4 +1,4 @@
-"""How a network looks at a game: which inputs, how scaled, and under which relabelling.
+"""A network's inputs: which parts of an observation, how scaled, and under which relabelling.
 
 Every observation is first relabelled into a standard frame (see `Symmetry`). So one set of weights
 serves all suits or ranks, and the network learns each situation once instead of up to 26 times.
@@ -25,6 +25,8 @@ CompressedRows = tuple[NDArray[np.float32], NDArray[np.int32], NDArray[np.int32]
 
 @dataclass(frozen=True)
 class Canonicalizer:
+    """Turns observations into a network's inputs, and its outputs into the game's actions."""
+
     inputs: NDArray[np.uint16]
     """For each frame, the place in the observation of each of the network's inputs."""
     actions: NDArray[np.uint16]
@@ -36,6 +38,7 @@ class Canonicalizer:
 
     @classmethod
     def of(cls, game: Game, symmetric: bool = True, ignore: Collection[str] = ()) -> Canonicalizer:
+        """An unscaled one for a game, without the segments in `ignore`."""
         plain = Symmetry([Relabelling({}, {})], {})
         symmetry, layout = game.symmetry() if symmetric and game.symmetry else plain, game.layout
         prefer, kept = np.zeros(layout.size, np.float32), np.ones(layout.size, np.bool_)
@@ -79,7 +82,7 @@ class Canonicalizer:
         return inputs
 
     def sparse(self, observations: NDArray[np.int8], frames: NDArray[np.int64]) -> CompressedRows:
-        """Only the inputs that are not zero, which in the four games are a quarter or fewer."""
+        """The inputs as a sparse matrix. In the four games, three quarters or more are zero."""
         most = np.count_nonzero(observations) + 1
         values, columns = np.empty(most, np.float32), np.empty(most, np.int32)
         starts = np.zeros(len(frames) + 1, np.int32)
@@ -111,13 +114,13 @@ def _actions(names: Sequence[str], relabelling: Relabelling) -> list[int]:
 
 
 @compiled
-def frame_of(seen: Any, places: Any, weights: Any) -> int:
+def frame_of(observation: Any, places: Any, weights: Any) -> int:
     """One observation's frame, from a canonicalizer's `weighted`."""
     best, highest = 0, -np.inf
     for frame in range(len(places)):
         total = 0.0
         for index in range(len(weights)):
-            total += weights[index] * seen[places[frame, index]]
+            total += weights[index] * observation[places[frame, index]]
         best, highest = frame if total > highest else best, total if total > highest else highest
     return best
 
@@ -131,9 +134,9 @@ def _choose_frames(observations: Any, places: Any, weights: Any, frames: Any) ->
 @kernel("agents")
 def _write_dense(observations: Any, frames: Any, inputs: Any, scale: Any, features: Any) -> None:
     for row in range(len(observations)):
-        seen, places = observations[row], inputs[frames[row]]
+        observation, places = observations[row], inputs[frames[row]]
         for place in range(len(scale)):
-            features[row, place] = scale[place] * seen[places[place]]
+            features[row, place] = scale[place] * observation[places[place]]
 
 
 @kernel("agents")
@@ -142,11 +145,11 @@ def _write_sparse(
 ) -> None:
     end = np.uint32(0)  # unsigned, so that indexing has no negative case to handle
     for row in range(len(observations)):
-        seen, places, start = observations[row], inputs[frames[row]], end
+        observation, places, start = observations[row], inputs[frames[row]], end
         for column in range(len(scale)):
             columns[end] = column  # kept only if `end` moves on, which spares a branch
-            end = np.uint32(end + (seen[places[column]] != 0))
+            end = np.uint32(end + (observation[places[column]] != 0))
         for index in range(start, end):
             kept = np.uint32(columns[index])
-            values[index] = scale[kept] * seen[places[kept]]
+            values[index] = scale[kept] * observation[places[kept]]
         starts[row + 1] = end

@@ -18,7 +18,7 @@ from card_envs.system.importing import import_named
 
 
 class InputSpace(spaces.Box):
-    """What a features extractor is built for: a row of floats, in the canonical frame.
+    """The input space of a features extractor: a row of floats, in the canonical frame.
 
     `segments` gives each segment's slice of the row, and `shapes` its shape, such as (4, 13).
     """
@@ -82,6 +82,7 @@ class Extractor:
 
     @cached_property
     def module(self) -> Any:
+        """The PyTorch module, with the stored parameters."""
         module = build_extractor(self.source, self.space)
         import torch
 

@@ -4,9 +4,6 @@ Only the inputs and units that are not zero are multiplied, and only the legal a
 Each decision reads the weights anew, which beats a matrix product for as long as they stay cached.
 """
 
-from __future__ import annotations
-
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +12,7 @@ from numpy.typing import NDArray
 
 from card_envs.agents.networks.canonicalizer import frame_of
 from card_envs.agents.networks.numpy_network import Floats, Layer, Network
-from card_envs.agents.networks.sampling import Masks, Order, draw, list_outputs
+from card_envs.agents.networks.sampling import Masks, draw, list_outputs
 from card_envs.agents.networks.simd import LANES, add_rows, dot
 from card_envs.core.bits import lowest, read_bits
 from card_envs.core.compiler.borrowed import directory, directory_reader, on_stack
@@ -24,11 +21,13 @@ from card_envs.core.state import WORD_BITS
 from card_envs.engine.policies import CompiledPolicy, address_of, consult
 from card_envs.engine.registry import find_game
 
-_MOST_WEIGHTS = 250_000  # a megabyte, as a core's second cache holds
+_MOST_WEIGHTS = 250_000  # a megabyte, as a core's L2 cache holds
 _WIDEST = 1024  # inputs, units or actions
 
 
 class _Arrays(NamedTuple):
+    """What the kernels read of a stack of layers."""
+
     places: NDArray[np.uint16]
     preferences: Floats
     """These two choose the frame."""
@@ -53,57 +52,8 @@ _read = directory_reader(
 _indices, _floats = on_stack(uint16, _WIDEST + 1), on_stack(float32, _WIDEST + 1)
 
 
-class FusedNetwork:
-    """A copy of a network's policy and value, laid out for the kernels."""
-
-    def __init__(self, network: Network) -> None:
-        self.network = network
-
-    @staticmethod
-    def suits(network: Network, layers: tuple[Layer, ...]) -> bool:
-        """Whether it can run that stack of the network's layers."""
-        if not JIT or network.extractor or len(layers) < 2:
-            return False
-        small = sum(weights.size for weights, _ in layers) <= _MOST_WEIGHTS
-        return small and max(max(weights.shape) for weights, _ in layers) <= _WIDEST
-
-    @cached_property
-    def _policy(self) -> _Stack:
-        return _Stack(self.network, self.network.policy)
-
-    @cached_property
-    def _value(self) -> _Stack:
-        return _Stack(self.network, self.network.value)
-
-    def policy(self, greedy: bool) -> CompiledPolicy:
-        return CompiledPolicy(address_of(_choose), self._policy.address | bool(greedy), self)
-
-    def choose(
-        self, observations: NDArray[np.int8], masks: Masks, seeds: NDArray[np.int64], greedy: bool
-    ) -> NDArray[np.int64]:
-        """A legal action for each row of checked arrays."""
-        actions = np.empty(len(masks), np.int64)
-        policy = self.policy(greedy)
-        _choose_rows(policy.code, policy.data, observations, masks, seeds, actions)
-        return actions
-
-    def logits(self, observations: NDArray[np.int8], masks: Masks) -> tuple[Floats, Order]:
-        """As the network's, but 0 for an action that is not legal."""
-        logits, order = np.zeros(masks.shape, np.float32), np.empty(masks.shape, np.uint16)
-        _write_logits(self._policy.address, observations, masks, logits, order)
-        return logits, order
-
-    def values(self, observations: NDArray[np.int8]) -> Floats:
-        values = np.empty(len(observations), np.float32)
-        _write_values(self._value.address, observations, values)
-        return values
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return FusedNetwork, (self.network,)  # its addresses mean nothing to a copy
-
-
-class _Stack:
-    """Layers as `_Arrays`, which a kernel finds at `address`."""
+class FusedLayers:
+    """A copy of a network's policy or value, laid out as `_Arrays` for the kernels."""
 
     def __init__(self, network: Network, layers: tuple[Layer, ...]) -> None:
         frames, size = network.canonicalizer, find_game(network.game).layout.size
@@ -126,7 +76,34 @@ class _Stack:
             np.ascontiguousarray(last_biases, np.float32),
         )
         self._directory = directory(self._arrays)
-        self.address = self._directory.ctypes.data
+        self._address = self._directory.ctypes.data
+
+    def compiled_policy(self, greedy: bool) -> CompiledPolicy:
+        """A policy's layers as the engine's kernels call them."""
+        return CompiledPolicy(address_of(_choose), self._address | bool(greedy), self)
+
+    def choose(
+        self, observations: NDArray[np.int8], masks: Masks, seeds: NDArray[np.int64], greedy: bool
+    ) -> NDArray[np.int64]:
+        """A policy's legal action for each row of checked arrays."""
+        actions, (code, data, _) = np.empty(len(masks), np.int64), self.compiled_policy(greedy)
+        _choose_rows(code, data, observations, masks, seeds, actions)
+        return actions
+
+    def values(self, observations: NDArray[np.int8]) -> Floats:
+        """A value's `Network.values`."""
+        values = np.empty(len(observations), np.float32)
+        _write_values(self._address, observations, values)
+        return values
+
+
+def fuse(network: Network, layers: tuple[Layer, ...]) -> FusedLayers | None:
+    """A network's policy or value for the kernels, or None if it does not suit them."""
+    if not JIT or network.extractor or len(layers) < 2:
+        return None
+    small = sum(weights.size for weights, _ in layers) <= _MOST_WEIGHTS
+    narrow = max(max(weights.shape) for weights, _ in layers) <= _WIDEST
+    return FusedLayers(network, layers) if small and narrow else None
 
 
 def _padded(matrix: NDArray[Any]) -> Floats:
@@ -143,6 +120,7 @@ def _aligned(values: Floats) -> Floats:
 
 @compiled
 def _list_inputs(arrays: Any, frame: int, observation: Any, rows: Any, values: Any) -> int:
+    """List the first layer's row and the value of each input that is not zero, and count them."""
     count, row_of = 1, arrays.rows[frame]
     for word in range(arrays.kept.shape[1]):
         at = word * WORD_BITS
@@ -184,7 +162,7 @@ def _output(arrays: Any, units: Any, start: int, output: int) -> Any:
 
 @kernel("agents", frame_of, add_rows, draw)
 def _choose(observation: Any, mask: Any, seed: int, data: int) -> int:
-    """`data` is the address of the directory, plus 1 for the likeliest action."""
+    """One decision. `data` is the address of the arrays' directory, plus 1 to be greedy."""
     arrays, greedy = _read(data & ~1), data & 1 != 0
     frame = frame_of(observation, arrays.places, arrays.preferences)
     order, legal = arrays.actions[frame], _indices()
@@ -198,26 +176,13 @@ def _choose(observation: Any, mask: Any, seed: int, data: int) -> int:
     return int(order[legal[draw(logits, legal, choices, units, seed, greedy)[0]]]) + 0
 
 
-@kernel("agents", frame_of, add_rows, draw)
-def _write_logits(address: int, observations: Any, masks: Any, logits: Any, order: Any) -> None:
-    arrays, units, legal = _read(address), _floats(), _indices()
-    for row in range(len(observations)):
-        frame = frame_of(observations[row], arrays.places, arrays.preferences)
-        start = _write_units(arrays, frame, observations[row], units)
-        for output in range(order.shape[1]):
-            order[row, output] = arrays.actions[frame, output]
-        for index in range(list_outputs(order[row], masks[row], legal)):
-            logits[row, legal[index]] = _output(arrays, units, start, legal[index])
-
-
 @kernel("agents", frame_of, add_rows)
 def _write_values(address: int, observations: Any, values: Any) -> None:
     arrays, units = _read(address), _floats()
     for row in range(len(observations)):
         frame = frame_of(observations[row], arrays.places, arrays.preferences)
-        values[row] = _output(
-            arrays, units, _write_units(arrays, frame, observations[row], units), 0
-        )
+        start = _write_units(arrays, frame, observations[row], units)
+        values[row] = _output(arrays, units, start, 0)
 
 
 @kernel("agents", consult)

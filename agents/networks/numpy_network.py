@@ -38,18 +38,16 @@ class Network:
 
     def values(self, observations: NDArray[np.int8]) -> Floats:
         """The expected share of the win, discounted for the steps that it is away."""
-        return self._forward(self.value, observations, self.canonicalizer.frames(observations))[
-            :, 0
-        ]
+        frames = self.canonicalizer.frames(observations)
+        return self._forward(self.value, observations, frames)[:, 0]
 
     def _forward(
         self, layers: tuple[Layer, ...], observations: NDArray[np.int8], frames: NDArray[np.int64]
     ) -> Floats:
         weights, biases = layers[0]
         if self.extractor:
-            values = (
-                self.extractor(self.canonicalizer.dense(observations, frames)) @ weights + biases
-            )
+            features = self.extractor(self.canonicalizer.dense(observations, frames))
+            values = features @ weights + biases
         else:
             values = np.empty((len(frames), len(biases)), np.float32)
             _sparse_layer(*self.canonicalizer.sparse(observations, frames), weights, biases, values)
@@ -64,7 +62,7 @@ class Network:
         return replace(self, policy=(*self.policy[:-1], (weights * factor, biases * factor)))
 
     def at_temperature(self, temperature: float) -> "Network":
-        """At 1 it plays as it did in training."""
+        """The same network at another temperature. At 1 it plays as it did in training."""
         return replace(self.scaled(self.temperature / temperature), temperature=temperature)
 
     def architecture(self, symmetric: bool = True) -> dict[str, Any]:
@@ -84,6 +82,7 @@ class Network:
 def _sparse_layer(
     values: Any, columns: Any, starts: Any, weights: Any, biases: Any, out: Any
 ) -> None:
+    """Multiply compressed sparse rows by a layer's weights, and add its biases."""
     for row in range(len(out)):
         total, index, end = out[row], starts[row], starts[row + 1]
         for unit in range(len(total)):

@@ -22,6 +22,8 @@ _FATAL = 4  # ONNX Runtime would log each error as well as raise it
 
 
 class OnnxNetwork:
+    """An exported network, with the members of a `Network` that an agent needs."""
+
     def __init__(self, path: Path, game: str, content: bytes | None = None) -> None:
         require_extra("onnx", "An .onnx agent", "onnxruntime")
         import onnxruntime
@@ -60,13 +62,14 @@ class OnnxNetwork:
         self.values(trial)
 
     def logits(self, observations: NDArray[np.int8]) -> tuple[Floats, Order]:
-        """In the network's own order, so that a seed draws what it does from the weights file."""
+        """As `Network.logits`, in the network's own order, so that a seed draws the same."""
         logits, order = self._run(observations, [LOGITS, ORDER], self._actions)
         if (np.sort(order) != np.arange(self._actions)).any():
             raise self._damaged(f"{ORDER} must list each action once")
         return np.take_along_axis(logits, order.astype(np.int64), 1), order.astype(np.uint16)
 
     def values(self, observations: NDArray[np.int8]) -> Floats:
+        """As `Network.values`."""
         return np.asarray(self._run(observations, [VALUES])[0], np.float32)
 
     def _run(self, observations: NDArray[np.int8], names: list[str], *shape: int) -> list[Any]:

@@ -1,4 +1,4 @@
-"""The rules that a network has seen, and a word when it is used under others."""
+"""The options that a network was trained under, and a warning when it plays under others."""
 
 import logging
 from functools import cache
@@ -9,7 +9,7 @@ from card_envs.engine.options import Rules
 
 
 def option_ranges(game: Game, recipe: dict[str, Any]) -> dict[str, Any]:
-    """Each option's lowest and highest value in a recipe. One that can't be read tells nothing."""
+    """Each option's lowest and highest value in a recipe, or nothing if that can't be read."""
     try:
         variants = [
             game.rules({**recipe["rules"], **rules, "players": players})
@@ -25,14 +25,15 @@ def option_ranges(game: Game, recipe: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def note_new_rules(agent: str, ranges: dict[str, Any], rules: Rules) -> None:
+def warn_of_unseen_rules(agent: str, ranges: dict[str, Any], rules: Rules) -> None:
+    """Warn of each option whose value lies outside the `ranges` of the agent's training."""
     for name, (low, high) in ranges.items():
         if isinstance(rules.get(name), int) and not low <= rules[name] <= high:
-            _say_once(agent, f"{name}={str(rules[name]).lower()}")
+            _warn_once(agent, f"{name}={str(rules[name]).lower()}")
 
 
 @cache
-def _say_once(agent: str, option: str) -> None:
-    """Logged, since a program that makes errors of warnings must go on working."""
+def _warn_once(agent: str, option: str) -> None:
+    """Log the warning, since a program that makes errors of `warnings` must go on working."""
     message = "The network %r was never trained with %s, and may play poorly."
     logging.getLogger("card_envs.agents").warning(message, agent, option)

@@ -26,12 +26,6 @@ MAX_BYTES = 2**30
 
 Tensors = dict[str, NDArray[Any]]
 _EXTRACTOR = "extractor."
-_FRAME_TYPES = {
-    "inputs": np.uint16,
-    "actions": np.uint16,
-    "prefer": np.float32,
-    "scale": np.float32,
-}
 
 
 def write_tensors(path: Path, kind: str, tensors: Tensors, metadata: Mapping[str, Any]) -> None:
@@ -42,6 +36,7 @@ def write_tensors(path: Path, kind: str, tensors: Tensors, metadata: Mapping[str
 
 
 def read_tensors(path: Path, kind: str, newest: int) -> tuple[Tensors, dict[str, Any]]:
+    """The arrays and metadata that `write_tensors` wrote, in a format up to `newest`."""
     if path.stat().st_size > MAX_BYTES:
         raise ValueError(f"{path} is larger than 1 GiB, which is the limit for {kind}.")
     try:
@@ -61,6 +56,7 @@ def read_tensors(path: Path, kind: str, newest: int) -> tuple[Tensors, dict[str,
 
 
 def to_tensors(network: Network) -> Tensors:
+    """A network's arrays, under their names in a weights file."""
     tensors = {f"frames.{name}": array for name, array in asdict(network.canonicalizer).items()}
     for stack, layers in (("policy", network.policy), ("value", network.value)):
         for depth, (weights, biases) in enumerate(layers):
@@ -71,32 +67,33 @@ def to_tensors(network: Network) -> Tensors:
 
 
 def from_tensors(tensors: Tensors, game: Game, extractor_class: str = "") -> Network:
-    """A network that is sure to fit the game, since compiled code will index with its frames."""
-    parts = {
-        name: _tensor(tensors, f"frames.{name}", dtype) for name, dtype in _FRAME_TYPES.items()
-    }
-    canonicalizer, actions = Canonicalizer(**parts), len(game.actions)
-    if not (
-        canonicalizer.inputs.ndim == 2
-        and canonicalizer.inputs.size
-        and canonicalizer.inputs.max() < game.layout.size
-        and (np.diff(np.sort(canonicalizer.inputs)) > 0).all()
-        and canonicalizer.prefer.shape
-        == canonicalizer.scale.shape
-        == canonicalizer.inputs.shape[1:]
-        and canonicalizer.actions.shape == (len(canonicalizer.inputs), actions)
-        and (np.sort(canonicalizer.actions) == np.arange(actions)).all()
-    ):
-        raise ValueError("its frames don't fit the game")
-    inputs, extractor = len(canonicalizer.scale), None
+    """The network in those arrays, checked to fit the game."""
+    canonicalizer, extractor = _canonicalizer(tensors, game), None
     if extractor_class:
         own = {
             k.removeprefix(_EXTRACTOR): v for k, v in tensors.items() if k.startswith(_EXTRACTOR)
         }
         extractor = Extractor(extractor_class, InputSpace(game.layout, canonicalizer), own)
-        inputs = extractor.module.features_dim
-    policy, value = _stack(tensors, "policy", inputs, actions), _stack(tensors, "value", inputs, 1)
-    return Network(game.id, canonicalizer, policy, value, extractor)
+    width = extractor.module.features_dim if extractor else len(canonicalizer.scale)
+    policy = _stack(tensors, "policy", width, len(game.actions))
+    return Network(game.id, canonicalizer, policy, _stack(tensors, "value", width, 1), extractor)
+
+
+def _canonicalizer(tensors: Tensors, game: Game) -> Canonicalizer:
+    """The stored frames, checked throughout, since kernels index with them."""
+    inputs, actions = (_tensor(tensors, f"frames.{x}", np.uint16) for x in ("inputs", "actions"))
+    prefer, scale = (_tensor(tensors, f"frames.{x}", np.float32) for x in ("prefer", "scale"))
+    if not (
+        inputs.ndim == 2
+        and inputs.size
+        and inputs.max() < game.layout.size
+        and (np.diff(np.sort(inputs)) > 0).all()
+        and prefer.shape == scale.shape == inputs.shape[1:]
+        and actions.shape == (len(inputs), len(game.actions))
+        and (np.sort(actions) == np.arange(len(game.actions))).all()
+    ):
+        raise ValueError("its frames don't fit the game")
+    return Canonicalizer(inputs, actions, prefer, scale)
 
 
 def _tensor(tensors: Tensors, name: str, dtype: type) -> NDArray[Any]:
@@ -123,7 +120,7 @@ def _stack(tensors: Tensors, stack: str, width: int, outputs: int) -> tuple[Laye
 
 
 def save_weights(path: Path, network: Network, **about: Any) -> None:
-    """`about` is kept as metadata: the agent's `version`, its `recipe`, its `steps`."""
+    """Write a weights file. `about` is kept as metadata: its `version`, `recipe` and `steps`."""
     metadata = {"format": 1, "game": network.game, "version": 1, **about}
     if network.temperature != 1:
         metadata["temperature"] = network.temperature

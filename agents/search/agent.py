@@ -1,9 +1,9 @@
 """The search agent: information-set Monte Carlo tree search, for any game.
 
-Each round resamples the table once, and plays that one world out after every action still in the
-race, with the same seed. So the differences between the actions show long before their values do.
-Below the root, the searcher's own later decisions grow a tree of information sets. Everything else
-follows the playout policy: the game's heuristic if it has one, and otherwise chance.
+Each round resamples the table once, and plays that one world out after every action that is not yet
+eliminated, with common random numbers. So differences between actions show long before their values
+do. Below the root, the searcher's own later decisions grow a tree of information sets. Everything
+else follows the playout policy: the game's heuristic if it has one, and otherwise chance.
 """
 
 import math
@@ -40,15 +40,13 @@ VERSION = 1
 
 DEFAULT_PLAYOUTS, MAX_PLAYOUTS = 1000, 1_000_000
 HORIZON = 40  # decisions, after which a playout is scored by the game's measure of progress
-BLIND_HORIZON = 1000  # for a game that has no such measure
-CAUTION = 0.7  # standard errors by which an action must lead to overrule the heuristic
+HORIZON_WITHOUT_PROGRESS = 1000  # for a game that has no such measure
+OVERRULE_Z = 0.7  # standard errors by which an action must lead to overrule the heuristic
 TREE_DEPTH = 8
 
 
 class SearchAgent:
-    """Makes at most `playouts` playouts for a decision, and fewer once its choice is clear."""
-
-    batch_games = 16  # small jobs share out evenly among workers
+    """Searches with at most `playouts` playouts a decision, and fewer once its choice is clear."""
 
     def __init__(self, game: str, playouts: SupportsIndex = DEFAULT_PLAYOUTS) -> None:
         self._ref = GameRef(game)
@@ -56,14 +54,17 @@ class SearchAgent:
         self._guided = find_heuristic(game) is not None
         self._policy = HeuristicAgent(game) if self._guided else RandomAgent()
         self.name = f"search-v{VERSION}:{self._playouts}"
+        # Short jobs share out evenly among workers, and a stop loses little.
+        self.batch_games = min(16, max(1, 16_000 // self._playouts))
 
     def act(self, decisions: Decisions) -> NDArray[np.int64]:
+        """A legal action for each row."""
         game = self._ref.game
         _, masks, seeds = checked_arrays(decisions, game.id)
         decisions.check_waiting()
         actions = self._policy.act(decisions)
         states = np.zeros(3, game.state)
-        runners = np.zeros(len(game.actions), trees.RUNNER)
+        arms = np.zeros(len(game.actions), trees.ARM)
         # A playout adds two entries at most, so the table stays under half full.
         tree = np.zeros(4 << self._playouts.bit_length(), trees.ENTRY)
         scratch = (
@@ -71,22 +72,23 @@ class SearchAgent:
             np.zeros(len(game.actions), np.int8),
             np.zeros(2 * TREE_DEPTH, np.int64),
         )
-        horizon = BLIND_HORIZON if game.progress is no_progress else HORIZON
-        limits = self._playouts, horizon, CAUTION * self._guided
+        horizon = HORIZON_WITHOUT_PROGRESS if game.progress is no_progress else HORIZON
+        limits = self._playouts, horizon, OVERRULE_Z * self._guided
         for row in np.flatnonzero(np.count_nonzero(masks, axis=1) > 1):
             states[0] = decisions.games.states[decisions.tables[row]]
-            seed, favourite = int(seeds[row]), int(actions[row])
-            actions[row] = _kernel(game)(states, favourite, seed, *limits, runners, tree, *scratch)
+            seed, default = int(seeds[row]), int(actions[row])
+            actions[row] = _kernel(game)(states, default, seed, *limits, arms, tree, *scratch)
         return actions
 
 
 @compiled
 def no_preference(observation: Array, action: int, noise: float) -> float:
+    """The score of random playouts, for a game without a heuristic."""
     return 0.0
 
 
 @compiled
-def prospects(state: State, seat: int, progress: Kernel) -> float:
+def expected_share(state: State, seat: int, progress: Kernel) -> float:
     """A seat's share of the win, or in a game that goes on, a guess at it."""
     if is_over(state):
         return share(state, seat)
@@ -97,47 +99,48 @@ def prospects(state: State, seat: int, progress: Kernel) -> float:
 
 
 @compiled
-def line_up(runners: Array, state: State, favourite: int) -> int:
-    """Enter each legal action, the favourite first, and count them."""
-    entered = legal_count(state)
-    for index in range(entered):
-        runner, action = runners[index], nth_legal(state, index)
-        runner["action"], runner["racing"] = action, True
-        runner["lead"] = runner["squares"] = 0.0
-        if action == favourite:
-            runner["action"] = runners[0]["action"]
-            runners[0]["action"] = action
-    return entered
+def reset_arms(arms: Array, state: State, default: int) -> int:
+    """Give each legal action an arm, the default first, and count them."""
+    count = legal_count(state)
+    for index in range(count):
+        arm, action = arms[index], nth_legal(state, index)
+        arm["action"], arm["active"] = action, True
+        arm["lead"] = arm["squares"] = 0.0
+        if action == default:
+            arm["action"] = arms[0]["action"]
+            arms[0]["action"] = action
+    return count
 
 
 @cache
 def _kernel(game: Game) -> Kernel:
+    """The compiled search for a game."""
     apply, allow_actions, observe = game.apply, game.allow_actions, game.observe
     resample, progress = game.resample, game.progress
     size, action_count = game.layout.size, len(game.actions)
     heuristic = find_heuristic(game.id)
     score: Score = heuristic.score if heuristic else no_preference
-    favoured = trees.FAVOURED if heuristic else 0.0
+    default_prior = trees.HEURISTIC_PRIOR if heuristic else 0.0
 
     def search(
         states: Array,
-        favourite: int,
+        default: int,
         seed: int,
         budget: int,
         horizon: int,
-        caution: float,
-        runners: Array,
+        overrule_z: float,
+        arms: Array,
         tree: Array,
         observation: Array,
         mask: Array,
         path: Array,
     ) -> int:
-        """`states` are the real table, this round's world, and the playout."""
+        """Search one decision. `states` are the real table, this round's world, and the playout."""
         world, state = states[1], states[2]
-        seat, entered = states[0]["seat"], line_up(runners, states[0], favourite)
+        seat, count = states[0]["seat"], reset_arms(arms, states[0], default)
         for slot in range(len(tree)):
             tree[slot]["visits"] = tree[slot]["total"] = 0.0
-        rounds, spent, challengers = 0, 0, entered - 1
+        rounds, spent, challengers = 0, 0, count - 1
         while challengers and spent + challengers < budget:
             rounds += 1
             round_seed = mix(seed, rounds)
@@ -146,11 +149,11 @@ def _kernel(game: Game) -> Kernel:
             resample(world, seat)
             reseed(world, mix(round_seed, 0))
             update_legal(world, allow_actions)
-            for index in range(entered):
-                if not runners[index]["racing"]:
+            for index in range(count):
+                if not arms[index]["active"]:
                     continue
                 states[2] = states[1]
-                action = runners[index]["action"]
+                action = arms[index]["action"]
                 key, visited, in_tree = mix(0, action), 0, True
                 for step in range(1, horizon + 1):
                     advance(state, action, apply, allow_actions)
@@ -165,18 +168,18 @@ def _kernel(game: Game) -> Kernel:
                     action = best_action(observation, mask, mix(round_seed, step), score)
                     if in_tree and mover == seat:
                         key = trees.key_after(key, observation)
-                        action = trees.select(tree, key, mask, legal, action, favoured)
+                        action = trees.select(tree, key, mask, legal, action, default_prior)
                         path[visited] = trees.visit(tree, key)
                         key = mix(key, action)
                         path[visited + 1] = trees.visit(tree, key)
                         in_tree = tree[path[visited + 1]]["visits"] > 1 and visited + 2 < len(path)
                         visited += 2
-                runners[index]["latest"] = value = prospects(state, seat, progress)
+                arms[index]["latest"] = value = expected_share(state, seat, progress)
                 for depth in range(visited):
                     tree[path[depth]]["total"] += value
                 spent += 1
-            trees.end_round(runners, entered)
-            challengers = trees.thin_out(runners, entered, rounds, spent / budget)
-        return trees.winner(runners, entered, rounds, caution)
+            trees.end_round(arms, count)
+            challengers = trees.eliminate(arms, count, rounds, spent / budget)
+        return trees.best_arm(arms, count, rounds, overrule_z)
 
     return game.kernels.kernel(score, best_action, trees.select)(search)

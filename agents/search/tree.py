@@ -1,4 +1,4 @@
-"""The statistics of one search: a race between the actions at the root, and a tree below it."""
+"""The statistics of one search: a bandit over the actions at the root, and a tree below it."""
 
 import math
 from typing import Any
@@ -8,77 +8,81 @@ import numpy as np
 from card_envs.core.chance import mix
 from card_envs.core.compiler.jit import compiled
 
-Runners = Any
+Arms = Any
 Tree = Any
 
-RUNNER = np.dtype(
+ARM = np.dtype(
     [
         ("action", np.int64),
-        ("racing", np.bool_),
+        ("active", np.bool_),
         ("latest", np.float64),  # its share of the win in this round
-        ("lead", np.float64),  # over the favourite, summed over the rounds
+        ("lead", np.float64),  # over the default, summed over the rounds
         ("squares", np.float64),
     ],
     align=True,
 )
-"""An action at the root. The first runner is the favourite: what the playout policy would do."""
+"""An action at the root. The first arm is the default, which the playout policy would take."""
 
 ENTRY = np.dtype([("key", np.int64), ("visits", np.float64), ("total", np.float64)])
 """A slot of a hash table that holds both information sets and the actions taken in them."""
 
-FEWEST_ROUNDS = 24  # before which a standard error means little
-BEATEN = 2.5  # standard errors behind the favourite
+MIN_ROUNDS = 24  # before which a standard error means little
+ELIMINATION_Z = 2.5  # standard errors behind the default
 WARM_UP = 32  # visits in which an information set just follows the playout policy
 EXPLORATION = 2.0
-FAVOURED = 0.85  # the prior of the heuristic's action
+HEURISTIC_PRIOR = 0.85  # the prior of the heuristic's action
 
 
 @compiled
-def end_round(runners: Runners, entered: int) -> None:
-    for index in range(entered):
-        runner = runners[index]
-        if runner["racing"]:
-            lead = runner["latest"] - runners[0]["latest"]
-            runner["lead"] += lead
-            runner["squares"] += lead * lead
+def end_round(arms: Arms, count: int) -> None:
+    """Add the round's lead over the default to each active arm's sums."""
+    for index in range(count):
+        arm = arms[index]
+        if arm["active"]:
+            lead = arm["latest"] - arms[0]["latest"]
+            arm["lead"] += lead
+            arm["squares"] += lead * lead
 
 
 @compiled
-def bound(runner: Any, rounds: int, errors: float) -> float:
-    """A runner's mean lead over the favourite, plus that many standard errors."""
-    mean = runner["lead"] / rounds
-    return float(mean + errors * math.sqrt(max(runner["squares"] / rounds - mean**2, 0) / rounds))
+def confidence_bound(arm: Any, rounds: int, z: float) -> float:
+    """An arm's mean lead over the default, plus `z` standard errors."""
+    mean = arm["lead"] / rounds
+    return float(mean + z * math.sqrt(max(arm["squares"] / rounds - mean**2, 0) / rounds))
 
 
 @compiled
-def thin_out(runners: Runners, entered: int, rounds: int, spent: float) -> int:
-    """Drop the challengers that are beaten, and the last while the budget spent says that there
-    are too many: their number halves at even intervals. Returns how many are left."""
+def eliminate(arms: Arms, count: int, rounds: int, spent: float) -> int:
+    """Drop the arms that the default has beaten, and count the challengers that are left.
+
+    The worst goes too while there are too many for the share of the budget that is `spent`, so that
+    their number halves at even intervals.
+    """
     left, last = 0, 0
-    for index in range(1, entered):
-        runner = runners[index]
-        if runner["racing"] and rounds >= FEWEST_ROUNDS and bound(runner, rounds, BEATEN) < 0:
-            runner["racing"] = False
-        if runner["racing"]:
+    for index in range(1, count):
+        arm = arms[index]
+        if arm["active"] and rounds >= MIN_ROUNDS:
+            arm["active"] = confidence_bound(arm, rounds, ELIMINATION_Z) >= 0
+        if arm["active"]:
             left += 1
-            if not last or runner["lead"] < runners[last]["lead"]:
+            if not last or arm["lead"] < arms[last]["lead"]:
                 last = index
-    if left > 1 and left > entered ** (1 - spent) + 0.5:
-        runners[last]["racing"] = False
+    if left > 1 and left > count ** (1 - spent) + 0.5:
+        arms[last]["active"] = False
         left -= 1
     return left
 
 
 @compiled
-def winner(runners: Runners, entered: int, rounds: int, caution: float) -> int:
-    """The action with the best lead less `caution` standard errors, or else the favourite."""
+def best_arm(arms: Arms, count: int, rounds: int, overrule_z: float) -> int:
+    """The action with the best lead less `overrule_z` standard errors, or else the default."""
     best, highest = 0, 0.0
-    for index in range(1, entered):
-        if rounds and runners[index]["racing"]:
-            value = bound(runners[index], rounds, -caution)
+    for index in range(1, count):
+        if rounds and arms[index]["active"]:
+            value = confidence_bound(arms[index], rounds, -overrule_z)
             if value > highest:
                 best, highest = index, value
-    return int(runners[best]["action"])
+    return int(arms[best]["action"])
 
 
 @compiled
@@ -101,6 +105,7 @@ def slot_of(tree: Tree, key: int) -> int:
 
 @compiled
 def visit(tree: Tree, key: int) -> int:
+    """Count a visit to a key, and return its slot."""
     slot = slot_of(tree, key)
     tree[slot]["key"] = key
     tree[slot]["visits"] += 1
@@ -108,16 +113,16 @@ def visit(tree: Tree, key: int) -> int:
 
 
 @compiled
-def select(tree: Tree, key: int, mask: Any, legal: int, favourite: int, favoured: float) -> int:
+def select(tree: Tree, key: int, mask: Any, legal: int, default: int, default_prior: float) -> int:
     """The action to try in an information set, by the PUCT rule."""
     node = tree[slot_of(tree, key)]
     if node["visits"] < WARM_UP:
-        return favourite
-    best, highest = favourite, -1.0
+        return default
+    best, highest = default, -1.0
     for action in range(len(mask)):
         if mask[action]:
             edge = tree[slot_of(tree, mix(key, action))]
-            prior = (1 - favoured) / legal + (favoured if action == favourite else 0.0)
+            prior = (1 - default_prior) / legal + (default_prior if action == default else 0.0)
             mean = (edge["total"] + node["total"] / node["visits"]) / (edge["visits"] + 1)
             value = mean + EXPLORATION * prior * math.sqrt(node["visits"]) / (edge["visits"] + 1)
             if value > highest:

@@ -16,6 +16,7 @@ class FunctionAgent:
         self.name = name or str(getattr(function, "__name__", type(function).__name__))
 
     def act(self, decisions: Decisions) -> list[int]:
+        """The function's action for each row."""
         actions = []
         for row, mask in enumerate(decisions.masks):
             try:

@@ -19,9 +19,11 @@ class RandomAgent:
     name = "random"
 
     def compiled_policy(self, games: GameBatch) -> CompiledPolicy:
+        """Uniform play, which the engine's kernels make themselves."""
         return UNIFORM
 
     def act(self, decisions: Decisions) -> NDArray[np.int64]:
+        """A legal action for each row."""
         _, masks, seeds = checked_arrays(decisions)
         actions = np.zeros(len(masks), np.int64)
         _pick(masks, seeds, actions)

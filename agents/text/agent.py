@@ -23,7 +23,7 @@ _LONGEST_ANSWER = 2000  # of a longer reply, the end is read
 
 
 def prompt(table: Table, *, rules: bool = True, moves: SupportsIndex = 0) -> str:
-    """What the seat to move knows, and its legal moves.
+    """The text that a `TextAgent` sends: what the seat to move knows, and its legal moves.
 
     `rules` puts the rules first. `moves` is how many of the latest moves to tell.
     """
@@ -36,8 +36,11 @@ class Exchange(NamedTuple):
     """A prompt, its reply, and the legal move that this named, if any."""
 
     prompt: str
+    """The text that was sent."""
     reply: str
+    """The text that came back."""
     move: str | None
+    """The action that the reply named, or None if it named no single legal one."""
 
 
 class TextAgent:
@@ -77,7 +80,7 @@ class TextAgent:
 
     @property
     def transcript(self) -> list[Exchange]:
-        """With `keep`, every exchange so far."""
+        """Every exchange so far, if the agent was made with `keep`."""
         return self._transcript
 
     def __getstate__(self) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from card_envs.engine.checks import shown
 def replies(
     function: Callable[[Any], Any], prompts: Sequence[str], batched: bool, limit: int
 ) -> Iterator[object]:
-    """In order, up to the first failure. At most `limit` prompts wait for a reply at once."""
+    """Yield the replies in order, up to the first failure. At most `limit` prompts wait at once."""
     size = limit if batched else 1
     starts = range(0, len(prompts), size)
     calls = [list(prompts[at : at + size]) if batched else prompts[at] for at in starts]
@@ -23,7 +23,7 @@ def replies(
 
 
 def _answers(function: Callable[[Any], Any], calls: list[Any], limit: int) -> Iterator[object]:
-    """Whether the function is async shows in its first answer, also behind a lambda."""
+    """Yield each call's answer. The first shows whether the function is async, lambda or not."""
     for index, call in enumerate(calls):
         answer = function(call)
         if inspect.isawaitable(answer):
@@ -60,7 +60,7 @@ async def _awaited(
 
 @cache
 def _loop(process: int) -> asyncio.AbstractEventLoop:
-    """One for good, since clients keep their connections on it. A notebook's own is running."""
+    """The process's own event loop, which lasts, since clients keep their connections on it."""
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, daemon=True).start()
     return loop

@@ -39,7 +39,7 @@ SEEDS = {("cautious-v1", "trading_poker"): 141}  # few games tell this one from 
 
 # Processors round differently, and training the expert's belief magnifies that with every step.
 # After ten steps they still agree to six places.
-briefly_trained_belief = mock.patch.object(expert, "MOST_LOOKS", 10)
+briefly_trained_belief = mock.patch.object(expert, "MAX_BELIEF_STEPS", 10)
 
 
 class Choice(NamedTuple):

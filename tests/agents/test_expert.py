@@ -11,7 +11,7 @@ from card_envs.agents import Decisions, choose, load_agent
 from card_envs.agents.expert import agent as expert
 from card_envs.agents.expert import belief
 from card_envs.agents.expert.determinization import resampled
-from card_envs.agents.expert.evaluator import Evaluator
+from card_envs.agents.networks.runtime import Runtime
 from card_envs.training.evaluate import evaluate
 from tests.cases import Case, moments
 
@@ -21,11 +21,11 @@ GAME, SAMPLES = "jack_change_it", Path(__file__).parents[1] / "samples"
 @pytest.fixture(autouse=True)
 def brief_inference(monkeypatch, request):
     if not request.node.get_closest_marker("integration"):
-        monkeypatch.setattr(expert, "MOST_LOOKS", 20)
+        monkeypatch.setattr(expert, "MAX_BELIEF_STEPS", 20)
 
 
-def learnt(game, rules, looks):
-    return belief.learn_belief(Evaluator(load_agent("ppo", game).network), rules, looks)
+def learnt(game, rules, steps):
+    return belief.learn_belief(Runtime(load_agent("ppo", game).network), rules, steps)
 
 
 @pytest.mark.parametrize("game", [GAME, "traffic", "truckin", "trading_poker"])
@@ -62,6 +62,7 @@ def test_without_inference_it_learns_no_belief_and_still_finds_the_win(monkeypat
     position = {"game": GAME, "hands": [["8H", "3H"], ["3D"]], "discards": ["7H"]}
     table, network = Table.from_position(position), load_agent(str(SAMPLES / "run-1"), GAME)
     agent = expert.ExpertAgent(network, 200, infers=False)
+    assert agent.name.endswith("run-1 without inference")
     assert {table.action_names[choose(agent, table, seed)] for seed in range(12)} == {"play 8H"}
 
 
@@ -72,11 +73,13 @@ def test_it_leaves_a_circle_of_passes_that_search_would_keep_up(monkeypatch):
     ]
     position = {"game": "traffic", "hands": hands, "flow": ["3H"], "direction_pile": ["8"]}
     table, agent = Table.from_position(position), load_agent("expert:2", "traffic")
-    monkeypatch.setattr(expert, "_weigh", lambda _, prior, slack: (len(prior) - 1, prior < 0))
-    for passes in range(expert.PATIENCE + 1):
-        if passes >= expert.PATIENCE - 2:
+    monkeypatch.setattr(
+        expert, "_best_and_eliminated", lambda _, prior, tolerance: (len(prior) - 1, prior < 0)
+    )
+    for passes in range(expert.CYCLE_WINDOW + 1):
+        if passes >= expert.CYCLE_WINDOW - 2:
             chosen = {table.action_names[choose(agent, table, seed)] for seed in range(30)}
-            assert (chosen == {"pass"}) == (passes < expert.PATIENCE)
+            assert (chosen == {"pass"}) == (passes < expert.CYCLE_WINDOW)
         table.play("pass")
 
 
@@ -114,10 +117,26 @@ def test_its_belief_is_the_same_in_a_worker_as_in_a_process_with_more_threads():
     np.testing.assert_array_equal(*found)
 
 
+@pytest.mark.parametrize(("rollouts", "steps"), [(9, 300), (500, 1500), (5000, 6000)])
+def test_its_belief_trains_for_longer_with_a_larger_budget(rollouts, steps, monkeypatch):
+    monkeypatch.undo()
+    monkeypatch.setattr(expert, "_belief_cache", lambda *_: [])
+    monkeypatch.setattr(expert, "learn_belief", lambda network, rules, steps: steps)
+    assert load_agent(f"expert:{rollouts}", GAME)._belief(Table(GAME).rules) == steps
+
+
+@pytest.mark.parametrize(
+    ("name", "games"),
+    [("expert", 64), ("expert:4000", 8), ("search", 16), ("search:9", 16), ("search:100000", 1)],
+)
+def test_a_slower_search_takes_smaller_batches(name, games):
+    assert load_agent(name, GAME).batch_games == games
+
+
 def test_it_searches_on_an_onnx_file_without_pytorch():
     script = (
         "import sys; sys.modules['torch'] = None\n"
-        "from card_envs.agents.expert import agent as expert; expert.MOST_LOOKS = 2\n"
+        "from card_envs.agents.expert import agent as expert; expert.MAX_BELIEF_STEPS = 2\n"
         "from card_envs.training.evaluate import evaluate\n"
         f"print(evaluate({GAME!r}, 'expert:8@network-1.onnx', games=2, players=2).agent)"
     )

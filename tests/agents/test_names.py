@@ -124,7 +124,7 @@ def test_on_resuming_a_name_without_a_version_keeps_the_one_that_it_had(given, s
 
 
 def test_a_network_says_once_that_it_never_trained_under_these_rules(caplog):
-    trained_on._say_once.cache_clear()
+    trained_on._warn_once.cache_clear()
     with caplog.at_level(logging.WARNING):
         for rules in (
             {},

@@ -11,8 +11,7 @@ import pytest
 import card_envs
 from card_envs.agents import load_agent
 from card_envs.agents.heuristics import agent as heuristic
-from card_envs.agents.networks.agent import NetworkAgent
-from card_envs.agents.networks.fused_network import FusedNetwork
+from card_envs.agents.networks.fused_network import fuse
 from card_envs.agents.networks.sampling import sample
 from card_envs.agents.simple.random import RandomAgent
 from card_envs.core.compiler.jit import JIT, compiled
@@ -134,17 +133,16 @@ def test_a_fused_network_of_any_shape_draws_as_its_logits_say(widths):
     seen, masks = tables.observations, tables.masks
     for greedy in (False, True):
         expected = sample(*network.logits(seen), masks, seeds, greedy)[0]
-        assert_same(FusedNetwork(network).choose(seen, masks, seeds, greedy), expected)
+        assert_same(fuse(network, network.policy).choose(seen, masks, seeds, greedy), expected)
 
 
-def test_a_network_that_is_copied_or_replaced_plays_by_its_own_weights():
+def test_a_network_that_is_copied_plays_by_its_own_weights():
     agent = load_agent("ppo-v1", "traffic")
 
     def moves(player):
         return played("traffic", [player], max_steps=60).table(0).actions_played
 
     before, copies = moves(agent), [copy.deepcopy(agent), pickle.loads(pickle.dumps(agent))]
-    *hidden, (weights, biases) = agent.network.policy
-    agent.network = replace(agent.network, policy=(*hidden, (-weights, -biases)))
-    assert moves(agent) == moves(NetworkAgent(agent.network, "fresh")) != before
     assert [moves(each) for each in copies] == [before] * 2
+    policies = [each._runtime.fused_policy.compiled_policy(False) for each in (agent, *copies)]
+    assert len({each.data for each in policies}) == 3

@@ -26,6 +26,7 @@ VERSION = 1
 
 @compiled
 def score(seen: Any, action: int, noise: float) -> float:
+    """How good a legal action is. `noise` is a random number below 1."""
     if action == rules.DRAW:
         return -1000.0  # play whenever possible, and answer every penalty
     hand = read_bits(seen, AT.hand, 52)
@@ -38,7 +39,7 @@ def score(seen: Any, action: int, noise: float) -> float:
 
 @compiled
 def leaving_suit(seen: Any, hand: int, suit: int) -> float:
-    """A suit is good to leave in force if I hold it and the next seat may not."""
+    """The worth of leaving a suit in force: high if I hold it and the next seat may not."""
     next_size = max(int(seen[AT.hand_sizes + 1]), 1)
     lacking = int(seen[AT.not_in_suit + 4 + suit]) / next_size
     gone = count((hand | read_bits(seen, AT.discards, 52)) & whole_suit(suit))
@@ -47,6 +48,7 @@ def leaving_suit(seen: Any, hand: int, suit: int) -> float:
 
 @compiled
 def playing(seen: Any, hand: int, card: int) -> float:
+    """The worth of playing a card from this hand."""
     rest, players = hand ^ 1 << card, int(seen[AT.players])
     tricks, rank = rules.trick_cards(players), rank_of(card)
     value = leaving_suit(seen, rest, suit_of(card)) - 0.4 * count(rest & whole_rank(rank))
@@ -66,6 +68,7 @@ def playing(seen: Any, hand: int, card: int) -> float:
 
 @compiled
 def trick(seen: Any, rest: int, card: int) -> float:
+    """The worth of a trick card's effect, with `rest` left in hand."""
     rank, threat = rank_of(card), 1 / max(int(seen[AT.hand_sizes + 1]), 1)
     if rank == JACK:
         return -3.3

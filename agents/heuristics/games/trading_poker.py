@@ -21,6 +21,7 @@ GIVES, GETS = AT.terms, AT.terms + 4
 
 @compiled
 def score(seen: Any, action: int, noise: float) -> float:
+    """How good a legal action is. `noise` is a random number below 1."""
     if action < rules.DONE:
         return giving(seen, action - rules.GIVE)
     if action == rules.DONE:
@@ -44,6 +45,7 @@ def score(seen: Any, action: int, noise: float) -> float:
 
 @compiled
 def my_suit(seen: Any) -> int:
+    """The suit of my best run, with ties going to the longer suit."""
     best, most = 0, -1
     for suit in range(4):
         strength = 32 * int(seen[AT.best_runs + suit]) + int(seen[AT.hand_suits + suit])
@@ -63,13 +65,14 @@ def other_side(seen: Any) -> int:
 
 @compiled
 def spare(seen: Any, suit: int) -> int:
+    """How many cards of a suit I can part with."""
     kept = int(seen[AT.best_runs + suit]) if suit == my_suit(seen) else 0
     return int(seen[AT.hand_suits + suit]) - kept
 
 
 @compiled
 def giving(seen: Any, card: int) -> float:
-    """A card is worth keeping for each straight flush that it is in, the fuller the more."""
+    """The cost of giving a card up: it counts for each straight flush, the fuller the more."""
     if seen[AT.hand + card] > 1:
         return 0.0
     suit, value = suit_of(card), 0.0
@@ -82,7 +85,7 @@ def giving(seen: Any, card: int) -> float:
 
 @compiled
 def drawing(seen: Any) -> float:
-    """The pile costs a card, unless the hand is down to five. Then it can cost the run."""
+    """The worth of the pile. It costs a card, or with five left it can cost the run."""
     size, near = int(seen[AT.hand_sizes]), int(seen[AT.one_away])
     if size == rules.SMALLEST_HAND:
         return -3.6 if near else 2.3
@@ -100,7 +103,7 @@ def asking(seen: Any, place: int) -> float:
 
 @compiled
 def bargaining(seen: Any, action: int) -> float:
-    """Ask for my suit, and pay in the suit that the other side has asked for, unless it is near."""
+    """The worth of a term: ask for my suit, and pay in theirs unless they are one away."""
     place, gives, gets = other_side(seen), total(seen, GIVES), total(seen, GETS)
     theirs, suit = int(seen[AT.hand_sizes + place]), (action - rules.WANT) % 4
     if action == rules.PROPOSE:
@@ -117,6 +120,7 @@ def bargaining(seen: Any, action: int) -> float:
 
 @compiled
 def accepting(seen: Any, noise: float) -> float:
+    """The worth of accepting the offer on the table."""
     place, mine = other_side(seen), my_suit(seen)
     value = -0.7 + 1.5 * int(seen[GETS + mine]) - 0.7 * int(seen[GIVES + mine])
     value += 1.4 * (total(seen, GETS) - total(seen, GIVES))
@@ -129,4 +133,5 @@ def accepting(seen: Any, noise: float) -> float:
 
 @compiled
 def total(seen: Any, at: int) -> int:
+    """The sum over the four suits of a segment."""
     return int(seen[at]) + int(seen[at + 1]) + int(seen[at + 2]) + int(seen[at + 3])

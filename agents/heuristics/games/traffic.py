@@ -16,6 +16,7 @@ VERSION = 1
 
 @compiled
 def score(seen: Any, action: int, noise: float) -> float:
+    """How good a legal action is. `noise` is a random number below 1."""
     up = bool(seen[AT.direction])
     if action < rules.FLIP:
         return playing(seen, action - rules.PLAY, up)
@@ -30,7 +31,7 @@ def score(seen: Any, action: int, noise: float) -> float:
 
 @compiled
 def playing(seen: Any, rank: int, up: bool) -> float:
-    """Follow the longest run from this rank, and judge the table that it leaves."""
+    """The worth of playing a rank: of the longest run from it, and the table that this leaves."""
     flex, hand = read_bits(seen, AT.flex, 4), read_bits(seen, AT.hand, 13)
     sets = has(flex, rules.SETS)
     cards, top, following = 0, rank, 1 << rank
@@ -56,12 +57,14 @@ def playing(seen: Any, rank: int, up: bool) -> float:
 
 @compiled
 def next_may_hold(seen: Any, rank: int) -> float:
+    """A guess at how many unseen cards of a rank could be the next seat's."""
     unseen = int(seen[AT.copies]) - int(seen[AT.hand + rank]) - int(seen[AT.flow + rank])
     return unseen * (4 - int(seen[AT.ruled_out + 13 + rank])) / 4
 
 
 @compiled
 def best_play(seen: Any, up: bool) -> float:
+    """The worth of the best play in one direction, or 0 if there is none."""
     top, flex = lowest(read_bits(seen, AT.top, 13)), read_bits(seen, AT.flex, 4)
     best, ranks = 0.0, read_bits(seen, AT.hand, 13) & rules.ranks_fitting(top, up, flex, False)
     while ranks:
@@ -72,6 +75,7 @@ def best_play(seen: Any, up: bool) -> float:
 
 @compiled
 def flipping(seen: Any, up: bool) -> float:
+    """The worth of flipping the direction."""
     here, there = best_play(seen, up), best_play(seen, not up)
     if not there:
         return -1.0  # keep the flip for after the draw
@@ -80,7 +84,7 @@ def flipping(seen: Any, up: bool) -> float:
 
 @compiled
 def revealing(seen: Any, action: int) -> float:
-    """Flex cards help the largest hands most. Given the choice, take Sets."""
+    """The worth of a flex card, which helps the largest hands most. Sets is preferred."""
     smallest = 52
     for place in range(1, int(seen[AT.players])):
         smallest = min(smallest, int(seen[AT.hand_sizes + place]))

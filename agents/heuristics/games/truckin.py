@@ -27,6 +27,7 @@ VERSION = 1
 
 @compiled
 def score(seen: Any, action: int, noise: float) -> float:
+    """How good a legal action is. `noise` is a random number below 1."""
     hand = read_bits(seen, AT.hand, 24) | read_bits(seen, AT.hand, 24, 2) << 24
     if action == rules.PASS:
         return worth(hand) if seen[AT.phase + rules.TRUCK_STOP] else -1000.0
@@ -42,11 +43,13 @@ def score(seen: Any, action: int, noise: float) -> float:
 
 @compiled
 def without(hand: int, kind: int) -> int:
+    """The hand less one card of a kind."""
     return hand ^ 1 << (kind + 24 if has(hand, kind + 24) else kind)
 
 
 @compiled
 def worth(hand: int) -> float:
+    """The worth of a hand: its outs, its Smokey cards, its size, and a meld if it has one."""
     kinds = kinds_in(hand)
     value = 1.2 * count(outs_of(kinds)) + 1.6 * count(numbers_in(kinds, SMOKEY))
     value += 1.3 * count(hand & ~whole_suit(SMOKEY))
@@ -55,7 +58,7 @@ def worth(hand: int) -> float:
 
 @compiled
 def swapping(seen: Any, hand: int, suit: int) -> float:
-    """Finish the Truck Stop with the cards that I miss least."""
+    """The worth of finishing the Truck Stop with the cards that I miss least."""
     for _ in range(rules.SWAP - 1 - int(seen[AT.swapped + suit])):
         best, kinds = 0, kinds_in(hand & whole_suit(suit))
         best_worth = -1.0
@@ -70,6 +73,7 @@ def swapping(seen: Any, hand: int, suit: int) -> float:
 
 @compiled
 def melding(seen: Any, hand: int, meld: int) -> float:
+    """The worth of the hand after a meld, less the risk of a bust."""
     numbers = 0
     for suit in range(3):
         hand = without(hand, MELDS[meld, suit])
@@ -85,7 +89,7 @@ def melding(seen: Any, hand: int, meld: int) -> float:
 
 @compiled
 def busting(seen: Any, hand: int, suit: int) -> float:
-    """Send back the two cards that are hardest to meld again."""
+    """The worth of a bust: high if it sends back two cards that are hard to meld again."""
     meld = read_bits(seen, AT.meld, 24)
     target = lowest(meld & whole_suit(suit))
     return worth(without(hand, rules.smokey_for(target))) - 1.0 * count(outs_of(meld ^ 1 << target))

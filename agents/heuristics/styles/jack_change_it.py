@@ -11,6 +11,7 @@ from card_envs.games.jack_change_it.observation import AT
 
 @compiled
 def is_trick(seen: Any, action: int) -> bool:
+    """Whether an action plays a trick card."""
     if action == rules.DRAW or action >= rules.CALL:
         return False
     tricks = rules.trick_cards(int(seen[AT.players]))
