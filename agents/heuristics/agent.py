@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from card_envs.agents.checks import checked_arrays
 from card_envs.agents.heuristics import styles
 from card_envs.agents.heuristics.scoring import Score, best_action
+from card_envs.core.compiler.jit import kernel
 from card_envs.core.driving import Kernel
 from card_envs.engine.decisions import Decisions
 from card_envs.engine.game import Game
@@ -58,13 +59,7 @@ def _kernels(game: Game, score: Score) -> tuple[Kernel, Kernel]:
         for row in range(len(masks)):
             actions[row] = best_action(observations[row], masks[row], seeds[row], score)
 
-    for function in choose, choose_rows:  # the cache on disk tells kernels apart by name
-        function.__name__ += f"_{getattr(score, '__name__', '')}"
-    heuristic = find_heuristic(game.id)  # a style calls it
-    compile_lazily = game.kernels.kernel(
-        score, best_action, *[heuristic.score] if heuristic else []
-    )
-    return compile_lazily(choose), compile_lazily(choose_rows)
+    return kernel(game.name)(choose), kernel(game.name)(choose_rows)
 
 
 class HeuristicAgent:

@@ -160,7 +160,7 @@ def _output(arrays: Any, units: Any, start: int, output: int) -> Any:
     return arrays.biases[output] + dot(units, arrays.weights, row, blocks)
 
 
-@kernel("agents", frame_of, add_rows, draw)
+@kernel("agents")
 def _choose(observation: Any, mask: Any, seed: int, data: int) -> int:
     """One decision. `data` is the address of the arrays' directory, plus 1 to be greedy."""
     arrays, greedy = _read(data & ~1), data & 1 != 0
@@ -176,7 +176,7 @@ def _choose(observation: Any, mask: Any, seed: int, data: int) -> int:
     return int(order[legal[draw(logits, legal, choices, units, seed, greedy)[0]]]) + 0
 
 
-@kernel("agents", frame_of, add_rows)
+@kernel("agents")
 def _write_values(address: int, observations: Any, values: Any) -> None:
     arrays, units = _read(address), _floats()
     for row in range(len(observations)):
@@ -185,7 +185,7 @@ def _write_values(address: int, observations: Any, values: Any) -> None:
         values[row] = _output(arrays, units, start, 0)
 
 
-@kernel("agents", consult)
+@kernel("agents")
 def _choose_rows(
     code: int, data: int, observations: Any, masks: Any, seeds: Any, actions: Any
 ) -> None:

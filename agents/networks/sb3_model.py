@@ -18,6 +18,7 @@ from card_envs.engine.checks import shown
 from card_envs.engine.decisions import Agent, Decisions, name_of
 from card_envs.engine.registry import find_game
 from card_envs.system.extras import require_extra
+from card_envs.system.importing import search_current_folder
 
 _WAY_OUT = "Behind a wrapper, enter a function that does as it did and calls predict()."
 
@@ -68,6 +69,7 @@ class ModelAgent:
         import torch
         from stable_baselines3.common.save_util import load_from_zip_file
 
+        search_current_folder()  # its pickles may name a class there
         try:
             data: Any
             data, parameters, _ = load_from_zip_file(path, device="cpu")

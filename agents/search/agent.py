@@ -19,7 +19,7 @@ from card_envs.agents.heuristics.scoring import Score, best_action
 from card_envs.agents.search import tree as trees
 from card_envs.agents.simple.random import RandomAgent
 from card_envs.core.chance import mix, reseed
-from card_envs.core.compiler.jit import compiled
+from card_envs.core.compiler.jit import compiled, kernel
 from card_envs.core.driving import (
     Array,
     Kernel,
@@ -182,4 +182,4 @@ def _kernel(game: Game) -> Kernel:
             challengers = trees.eliminate(arms, count, rounds, spent / budget)
         return trees.best_arm(arms, count, rounds, overrule_z)
 
-    return game.kernels.kernel(score, best_action, trees.select)(search)
+    return kernel(game.name)(search)

@@ -1,6 +1,7 @@
 """A Stable-Baselines3 model plays as its `predict` does, or is refused."""
 
 import copy
+import importlib
 import pickle
 import sys
 
@@ -128,6 +129,22 @@ def test_a_self_play_model_serves_as_a_network(decisions, tmp_path, monkeypatch)
         load_agent(f"expert@{file}:greedy", GAME)
     with pytest.raises(ValueError, match="'MaskablePPO' has no weights to take"):
         load_network(MaskablePPO("MlpPolicy", tables()), GAME)
+
+
+def test_a_saved_model_finds_its_extractor_in_the_current_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "own_layers.py").write_text(
+        "from stable_baselines3.common.torch_layers import FlattenExtractor\n"
+        "class Own(FlattenExtractor): pass"
+    )
+    with monkeypatch.context() as training:
+        training.syspath_prepend(tmp_path)
+        own = {"features_extractor_class": importlib.import_module("own_layers").Own}
+        env = SelfPlayEnv(GAME, 32, 0, players=2)
+        SelfPlayPPO("MlpPolicy", env, policy_kwargs=own).save("model.zip")
+    monkeypatch.delitem(sys.modules, "own_layers")
+    monkeypatch.setattr(sys, "path", [each for each in sys.path if each])  # as a console script's
+    assert load_network("model.zip", GAME).extractor.source == "own_layers:Own"
 
 
 def test_a_live_model_brings_its_normalizer_and_a_saved_one_is_refused(decisions, tmp_path):
