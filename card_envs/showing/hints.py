@@ -39,7 +39,8 @@ def hint(adviser: Agent, table: Table, seed: int) -> str:
 
 def _rest_of_move(adviser: Agent, table: Table, action: int, seed: int) -> list[str]:
     """The actions with which the adviser would complete the move that `action` leaves half made."""
-    trial, rest = table.copy(), []
+    trial = table.copy()
+    rest: list[str] = []
     while action in trial.legal_actions():
         trial.play(action)
         if not can_cancel(trial):

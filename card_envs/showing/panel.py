@@ -81,7 +81,8 @@ def _scene(session: PlaySession, seat: int, start: Table) -> Scene:
 
 def _wrong_actions(table: Table, view: View) -> dict[str, int]:
     """For each card that no legal action takes, the first action that names it."""
-    game, wrong = table.definition, {}
+    game = table.definition
+    wrong: dict[str, int] = {}
     for action, name in reversed(list(enumerate(game.actions))):
         wrong |= dict.fromkeys(cards_used(name, view["hand"]), action)
     legal = [game.actions[action] for action in table.legal_actions()]

@@ -85,7 +85,7 @@ class PlaySession:
             name = game.action_as_seen(action, before)
             log.append(Entry(step, move_in_words(game, name, before, after)))
         log += [Entry(step, won_with(game, after, seat, cards)) for seat, cards in shown.items()]
-        if gained := tuple((Counter(after["hand"]) - Counter(before["hand"])).elements()):
+        if gained := tuple((Counter[str](after["hand"]) - Counter(before["hand"])).elements()):
             log.append(Entry(step, new_in_hand(game, gained), gained))
 
     def cancel(self) -> None:

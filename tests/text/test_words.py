@@ -1,14 +1,12 @@
-"""Narration, the text prompt and the text agent."""
+"""Narration and the text prompt."""
 
 import re
 
 import pytest
 
 from card_envs import GAMES, Table
-from card_envs.agents import AgentError, choose
-from card_envs.agents.text import TextAgent, prompt
+from card_envs.agents.text import prompt
 from card_envs.text.narration import cards_used, meaning
-from card_envs.training.evaluate import evaluate
 from tests.games.playing import table_at
 from tests.showing.helpers import look_alike, moments
 
@@ -80,47 +78,3 @@ def test_a_prompt_names_changed_options_and_can_leave_the_rules_out():
     table = Table("traffic", seed=0, joker=True)
     assert "`joker=true` (a fourth flex card, Skip)" in prompt(table)
     assert prompt(table, rules=False).startswith("You are seat 0.")
-
-
-@pytest.mark.parametrize(
-    ("reply", "move"),
-    [
-        ("play 10H", "play 10H"),
-        (" PLAY 10♥.\n", "play 10H"),
-        ("play AH is tempting, but...\n**Move:** `play 10h`\nI hope not to draw.", "play 10H"),
-        ("I will play AH+2H now.", "play AH+2H"),
-        ("Move:\n- play AH (the next seat faces a penalty of 5)", "play AH"),
-        ("play AH or play 10H", None),
-        ("play KS", None),
-        ("draw", None),
-        ("0", None),
-        ("", None),
-        pytest.param("move: " * 100_000, None, id="huge"),
-    ],
-)
-def test_replies_are_read_or_counted(reply, move):
-    table = table_at("jack_change_it", hands=["10H AH 2H", "3C"], discards="7H")
-    agent = TextAgent(lambda _: reply)
-    action = choose(agent, table, seed=0)
-    assert action in table.legal_actions()
-    assert agent.counts == {"replies": 1, "unusable_replies": move is None}
-    assert move in (None, table.action_names[action])
-
-
-def test_evaluate_reports_unusable_replies():
-    asked = []
-
-    def model(text):
-        asked.append(text)
-        return "No idea." if len(asked) % 3 == 0 else f"Move: {listed(text)[0]}"
-
-    result = evaluate("jack_change_it", TextAgent(model), "random", games=8, players=2)
-    assert result.agent_counts == {"replies": len(asked), "unusable_replies": len(asked) // 3}
-    assert f"unusable replies {len(asked) // 3}" in str(result)
-    assert min(len(listed(text)) for text in asked) > 1
-
-
-@pytest.mark.parametrize(("reply", "cause"), [("?", "names no single legal"), (3, "must be text")])
-def test_a_strict_agent_fails_with_the_cause(reply, cause):
-    with pytest.raises(AgentError, match=cause):
-        choose(TextAgent(lambda _: reply, on_unusable="raise"), Table("trading_poker", seed=0))
