@@ -15,6 +15,7 @@ from pettingzoo import AECEnv
 from card_envs.adapters import shared
 from card_envs.core import streams
 from card_envs.core.chance import mix
+from card_envs.engine.buffers import OwnsArrays
 from card_envs.engine.checks import IllegalMove, checked_seed, shown, unknown
 from card_envs.engine.kernels import OVER
 from card_envs.engine.registry import GameRef
@@ -23,8 +24,10 @@ from card_envs.engine.table import Table
 
 Observation = dict[str, NDArray[Any]]
 
+_INT8 = np.dtype(np.int8)
 
-class CardEnv(AECEnv[str, Observation, Any]):
+
+class CardEnv(OwnsArrays, AECEnv[str, Observation, Any]):
     """A game with an agent for each seat. Make one with `card_envs.env`."""
 
     def __init__(
@@ -43,6 +46,7 @@ class CardEnv(AECEnv[str, Observation, Any]):
         self._illegal_moves = shared.IllegalMoves(on_illegal)
         self._screen = shared.Screen(render_mode)
         self._dtype = shared.observation_type(dtype)
+        self._scratch = np.empty(found.layout.size, _INT8)
         self._action_count = len(found.actions)
         self._table: Table | None = None
         self._next_seed = checked_seed(None)
@@ -145,8 +149,9 @@ class CardEnv(AECEnv[str, Observation, Any]):
             raise RuntimeError(shared.NEEDS_RESET)
         agent, seen = self.agent_selection, None
         if observe and self._playing:  # the hot path: `observe`, unchecked
-            observation, mask = table.observe_with_mask(self._seats[agent])
-            seen = {"observation": observation.astype(self._dtype), "action_mask": mask}
+            mask = np.empty(self._action_count, _INT8)
+            self._ref.game.kernels.observe(table.states, self._seats[agent], self._scratch, mask)
+            seen = {"observation": self._scratch.astype(self._dtype), "action_mask": mask}
         elif observe:
             seen = self.observe(agent)
         return (

@@ -1,7 +1,6 @@
 """The learners of the Gymnasium and Stable-Baselines3 environments: their steps and forfeits."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,14 +13,14 @@ from card_envs.engine.learner_batch import LearnerBatch
 from card_envs.engine.table import Table
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(NamedTuple):
     """What a step came to at each table."""
 
     rewards: NDArray[np.float32]
     terminated: Flags
     truncated: Flags
-    illegal: Flags
+    forfeits: list[int]
+    """The tables at which the learner made an illegal move."""
 
 
 class Learners(LearnerBatch):
@@ -57,36 +56,39 @@ class Learners(LearnerBatch):
     def step(self, actions: object, where: Flags) -> Outcome:
         """Play the learners' actions at these tables, and then the others' until they are back."""
         batch, numbers = self.batch, integers("actions", actions, self.count)
-        if not self.live[where].all():
+        if np.count_nonzero(where > self.live):  # `any` takes several times as long on a few rows
             raise shared.NeedsReset(shared.NEEDS_RESET)
-        illegal = self._forfeits(numbers, where)
-        self.live &= ~where
-        batch.run(np.where(where & ~illegal, numbers, WAIT))
+        forfeits = self._forfeits(numbers, where)
+        self.live ^= where
+        moves = np.where(where, numbers, WAIT)
+        for row in forfeits:
+            moves[row] = WAIT
+        batch.run(moves)
         rewards = np.empty(self.count, np.float32)
-        won, cut = np.empty_like(where), np.empty_like(where)
+        won, cut = np.empty(self.count, np.bool_), np.empty(self.count, np.bool_)
         batch.game.kernels.settle(batch.states, self.seats, where, rewards, won, cut)
-        rewards[illegal] = shared.FORFEIT
-        won |= illegal
-        self.live |= where & ~(won | cut)
-        return Outcome(rewards, won, cut, illegal)
+        for row in forfeits:
+            rewards[row], won[row] = shared.FORFEIT, True
+        self.live |= where ^ (won | cut)
+        return Outcome(rewards, won, cut, forfeits)
 
-    def _forfeits(self, actions: Numbers, where: Flags) -> Flags:
-        """Find the illegal actions that forfeit, or raise before anything has changed."""
-        batch, illegal, row = self.batch, np.zeros_like(where), -1
+    def _forfeits(self, actions: Numbers, where: Flags) -> list[int]:
+        """The rows whose actions are illegal and forfeit. It raises before anything has changed."""
+        batch, forfeits, row = self.batch, [], -1
         first_refused = batch.game.kernels.first_refused
         while (row := first_refused(batch.states, actions, where, row + 1, self.count)) >= 0:
             if self._illegal_moves.raises or not 0 <= actions[row] < len(batch.game.actions):
                 place = f"Table {row}: " if self.count > 1 else ""
                 raise IllegalMove(place + batch.table(row).refusal(int(actions[row])))
-            illegal[row] = True
-        if illegal.any():
+            forfeits.append(row)
+        if forfeits:
             self._illegal_moves.warn()
-        return illegal
+        return forfeits
 
     def observe(self) -> tuple[NDArray[Any], NDArray[np.int8]]:
         """Fresh observations and masks for the learners. A finished game's mask is all zero."""
         observations, masks = self._observe(self.everywhere)
-        if not self.live.all():
+        if np.count_nonzero(self.live) < self.count:
             masks[~self.live] = 0
         return observations.astype(self.dtype, copy=False), masks
 

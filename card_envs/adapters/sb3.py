@@ -72,7 +72,7 @@ class LearnerVecEnv(BatchArrays, HasKeywords, OwnsArrays, VecEnv):
         done = outcome.terminated | outcome.truncated
         self._lengths += 1
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
-        if len(rows := np.flatnonzero(done)):
+        if len(rows := done.nonzero()[0]):
             ends = (
                 each[rows].tolist() for each in (outcome.rewards, self._lengths, outcome.truncated)
             )
@@ -84,7 +84,7 @@ class LearnerVecEnv(BatchArrays, HasKeywords, OwnsArrays, VecEnv):
                     "terminal_observation": last,
                     "TimeLimit.truncated": truncated,
                 }
-            for row in np.flatnonzero(outcome.illegal).tolist():
+            for row in outcome.forfeits:
                 infos[row]["illegal_move"] = True
             self._lengths[rows] = 0
             learners.reset(done)

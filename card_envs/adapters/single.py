@@ -69,7 +69,7 @@ class LearnerEnv(HasKeywords, gymnasium.Env[Observation, Any]):
         number = self._learners.batch.game.action_number(action)
         outcome = self._learners.step([number], self._learners.everywhere)
         observation, info = self._observe()
-        if outcome.illegal[0]:
+        if outcome.forfeits:
             info["illegal_move"] = True
         ended = bool(outcome.terminated[0]), bool(outcome.truncated[0])
         return observation, float(outcome.rewards[0]), *ended, info

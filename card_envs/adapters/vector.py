@@ -122,8 +122,11 @@ class LearnerVectorEnv(
             self._elapsed += 1
             truncated = truncated | (self._elapsed >= self._limit) & ~waiting
         self._over = outcome.terminated | truncated
-        extra = _marked(outcome.illegal, illegal_move=outcome.illegal)
-        if waiting.any():
+        extra: Infos = {}
+        if outcome.forfeits:
+            illegal = np.isin(np.arange(self.num_envs), outcome.forfeits)
+            extra = _marked(illegal, illegal_move=illegal)
+        if np.count_nonzero(waiting):
             self._deal(waiting)
         elif self._mode is AutoresetMode.SAME_STEP and self._over.any():
             extra = self._deal_at_once(extra)
@@ -159,4 +162,5 @@ class LearnerVectorEnv(
 
 def _marked(where: Flags, **values: Any) -> Infos:
     """Infos in Gymnasium's form: beside each key, `_key` says which tables have it."""
-    return values | {f"_{key}": where.copy() for key in values} if where.any() else {}
+    marks = {f"_{key}": where.copy() for key in values}
+    return values | marks if np.count_nonzero(where) else {}

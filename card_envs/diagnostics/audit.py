@@ -11,13 +11,14 @@ from card_envs.agents.heuristics.agent import HeuristicAgent, find_heuristic
 from card_envs.agents.simple.random import RandomAgent
 from card_envs.core import streams
 from card_envs.core.chance import mix, mix_many
+from card_envs.core.compiler.jit import kernel
 from card_envs.core.driving import Array, Kernel
 from card_envs.engine.agent_batch import AgentBatch
 from card_envs.engine.game import Game
-from card_envs.engine.invariants import is_deck
+from card_envs.engine.game_batch import Flags, Numbers
 from card_envs.engine.options import Rules
 from card_envs.engine.registry import GameRef
-from card_envs.engine.tables import Flags, Numbers, seed_stream
+from card_envs.engine.tables import seed_stream
 
 _FEWEST_TABLES = 1024
 _COMPANIES = 3  # all random, random and heuristic by turns, all heuristic
@@ -143,7 +144,7 @@ def _miscounted(game: Game) -> Kernel | None:
                 return int(rows[index])
         return -1
 
-    return game.kernels.kernel(cards_add_up, is_deck)(miscounted)
+    return kernel(game.name)(miscounted)
 
 
 def _misplay(game: Game) -> Kernel:
@@ -156,4 +157,4 @@ def _misplay(game: Game) -> Kernel:
             if action < size and is_misplay(states[rows[index]], action):
                 actions[index] = action
 
-    return game.kernels.kernel()(misplay)
+    return kernel(game.name)(misplay)

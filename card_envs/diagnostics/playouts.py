@@ -4,6 +4,7 @@ from functools import cache
 from typing import SupportsIndex
 
 from card_envs.core.chance import mix, reseed
+from card_envs.core.compiler.jit import kernel
 from card_envs.core.driving import Array, Kernel, advance
 from card_envs.core.state import is_over, random_legal
 from card_envs.engine.checks import checked_seed, whole_number
@@ -32,4 +33,4 @@ def _kernel(game: Game) -> Kernel:
                 advance(state, random_legal(state, mix(playout_seed, moves)), apply, allow_actions)
         return moves
 
-    return game.kernels.kernel()(play_out)
+    return kernel(game.name)(play_out)

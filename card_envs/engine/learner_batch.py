@@ -115,7 +115,7 @@ class LearnerBatch(OwnsArrays):
         for tries in range(1, _MOST_DEALS + 1):
             self._begin(pending, starts)
             pending &= self.batch.over()
-            if not pending.any():
+            if not np.count_nonzero(pending):
                 return
             starts = {row: start for row, start in starts.items() if pending[row]}
             if starts and tries >= _MOST_TRIES_FROM_A_POSITION:

@@ -104,7 +104,7 @@ def read_events(
     return events
 
 
-@kernel("events", note_move)
+@kernel("events")
 def _write_events(moves: Any, readers: Any, public: Any, events: Any) -> None:
     length = events.shape[1]
     for index in range(len(readers)):
