@@ -13,7 +13,7 @@ from card_envs.core.compiler.jit import kernel
 from card_envs.core.state import WORD_BITS
 from card_envs.engine.buffers import OwnsArrays
 from card_envs.engine.checks import integers
-from card_envs.engine.decisions import Agent, AgentError, Decisions, FailedAt, name_of
+from card_envs.engine.decisions import FORFEIT, Agent, AgentError, Decisions, FailedAt, name_of
 from card_envs.engine.game import Game
 from card_envs.engine.game_batch import Flags, GameBatch, Numbers
 from card_envs.engine.kernels import GO_ON, LOG_FULL, SERVED, WAIT
@@ -95,7 +95,10 @@ class AgentBatch(OwnsArrays):
             self.play(rows, actions[rows])
         if self.skip_forced and len(rows := np.flatnonzero(actions == GO_ON)):
             self.play_forced(rows)
-        self._ask_in_turns()
+        try:
+            self._ask_in_turns()
+        finally:
+            self.games.finish_followed()
 
     def _run_compiled(self, actions: Numbers, policies: list[CompiledPolicy]) -> bool:
         """Play table by table in one kernel. False if a policy fails, so that `act` shows how."""
@@ -177,7 +180,11 @@ class AgentBatch(OwnsArrays):
         return counts
 
     def _ask(self, agent: Agent, rows: Numbers) -> None:
-        actions = ask(agent, self.decisions(rows))
+        actions = ask(agent, self.decisions(rows), may_forfeit=True)
+        if (forfeits := actions == FORFEIT).any():
+            for row in rows[forfeits].tolist():
+                self.games.forfeit(row)
+            rows, actions = rows[~forfeits], actions[~forfeits]
         refused = self.play(rows, actions)
         if refused >= 0:
             table, action = self.table(int(rows[refused])), int(actions[refused])
@@ -221,16 +228,20 @@ def distinct_opponents(opponents: Any, players: int) -> tuple[list[Any], Numbers
     return list(distinct.values()), np.array([list(distinct).index(key) for key in keys])
 
 
-def ask(agent: Agent, decisions: Decisions) -> Numbers:
+def ask(agent: Agent, decisions: Decisions, may_forfeit: bool = False) -> Numbers:
     """An agent's answers, checked for their shape and type."""
     rows = decisions.tables.copy()
     try:
-        return integers("its actions", agent.act(decisions), len(rows))
+        actions = integers("its actions", agent.act(decisions), len(rows))
     except Exception as error:
         row, cause = (error.row, error.__cause__) if isinstance(error, FailedAt) else (0, error)
         table = decisions.games.table(int(rows[row]))
         told = cause.safe_message if isinstance(cause, AgentError) else cause
         raise blame(agent, table, f"failed with {type(cause).__name__}: {told}") from cause
+    if not may_forfeit and FORFEIT in actions:
+        table = decisions.games.table(int(rows[actions.argmin()]))
+        raise blame(agent, table, "named no legal move, and so forfeits.")
+    return actions
 
 
 def blame(

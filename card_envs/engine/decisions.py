@@ -15,6 +15,9 @@ from card_envs.engine.moves import Events, checked_length
 from card_envs.engine.snapshots import write_view
 from card_envs.engine.table import Table, one_table
 
+FORFEIT = -(2**31)
+"""What an agent answers in place of an action, to give up: the other seats share the win."""
+
 
 @dataclass(frozen=True)
 class Decisions:

@@ -29,6 +29,7 @@ class GameBatch(OwnsArrays):
         self.changes = 0
         """How often cards were dealt or played."""
         self._followed: dict[int, Table] = {}
+        self._forfeited: dict[int, Table] = {}
 
     @cached_property
     def log(self) -> ActionLog:
@@ -63,8 +64,16 @@ class GameBatch(OwnsArrays):
         self.log.load(row, table)
         self.changes += 1
 
+    def forfeit(self, row: int) -> None:
+        """End a game, with every seat but the one to move as a winner."""
+        self._forfeited[row], state = self.table(row), self.states[row]
+        state["winners"] = (1 << int(state["players"])) - 1 - (1 << int(state["seat"]))
+        state["legal"] = 0
+
     def table(self, row: int) -> Table:
-        """An exact copy of one of the games, with its history."""
+        """An exact copy of a game, with its history. One that was forfeited is left unfinished."""
+        if row in self._forfeited:  # no action ended it, so only that replays
+            return self._forfeited[row].copy()
         seed, variant = int(self.log.dealt_with[row]), row % len(self.variants)
         if seed != NOT_DEALT:
             table = Table.dealt(self.ref, self.rules(row), seed, self.blanks[variant : variant + 1])
@@ -82,10 +91,18 @@ class GameBatch(OwnsArrays):
         return table
 
     def unfollow(self, where: Flags) -> None:
-        """Forget the `followed` tables of these rows, where other games have begun."""
-        if self._followed:
+        """Forget the tables that are kept for these rows, where other games have begun."""
+        if self._followed or self._forfeited:
             for row in np.flatnonzero(where).tolist():
                 self._followed.pop(row, None)
+                self._forfeited.pop(row, None)
+
+    def finish_followed(self) -> None:
+        """Show whoever holds the `followed` table of a game that is over how it ended."""
+        if self._followed:
+            for row in np.flatnonzero(~self.states["legal"].any(axis=1)).tolist():
+                if table := self._followed.pop(row, None):
+                    self._caught_up(table, row)
 
     def _caught_up(self, table: Table, row: int) -> Table:
         since = self.log.between(row, len(table.actions_played), self.log.lengths[row])
