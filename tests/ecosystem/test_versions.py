@@ -58,17 +58,25 @@ def conda(folder, *packages):
     return folder
 
 
+def with_torch(folder, version):
+    """An environment with that PyTorch, if micromamba is there to fetch it.
+
+    It comes from conda-forge, since an index may offer only a CUDA build of several gigabytes.
+    """
+    if not shutil.which("micromamba"):
+        return Environment(folder)
+    prefix = conda(folder / "conda", "python=3.11", f"pytorch={version}.0=cpu_generic*")
+    environment = Environment(folder, prefix / "bin" / "python")
+    (environment.site / "torch.pth").write_text(f"{prefix}/lib/python3.11/site-packages")
+    return environment
+
+
 @pytest.mark.integration
 def test_the_oldest_declared_versions(tmp_path):
-    """PyTorch's comes from conda-forge, since an index may offer only its far larger CUDA build."""
     floors = {each.name: floor(each) for each in requirements(*EXTRAS)}
-    torch, python = floors.pop("torch"), "{}.{}".format(*sys.version_info)
-    oldest = Environment(tmp_path)
+    oldest = with_torch(tmp_path, torch := floors.pop("torch"))
     oldest.install(*(f"{name}=={low}" for name, low in floors.items()), clone(tmp_path / "source"))
-    if shutil.which("micromamba"):
-        prefix = conda(tmp_path / "conda", f"python={python}", f"pytorch={torch}.0=cpu_generic*")
-        (oldest.site / "torch.pth").write_text(f"{prefix}/lib/python{python}/site-packages")
-    else:
+    if not (oldest.site / "torch.pth").exists():
         oldest.borrow("torch")
     oldest.tour("base", *EXTRAS)
     assert oldest.evaluate("ppo")["interval"][0] > 0.5
