@@ -88,10 +88,10 @@ def data(game):
 def report(game):
     from card_envs.cli.main import main
 
-    for seed in range(3):
-        line = f"score random --only {game} --size tiny --tracks main --seed {seed} --out s{seed}"
+    for run in (runs := ["random", "heuristic", "ppo"]):
+        line = f"score {run} --only {game} --size tiny --tracks main --name one --out scores/{run}"
         assert not main(line.split())
-    assert not main(["report", "s0", "s1", "s2", "--out", "report.png"])
+    assert not main(["report", *(f"scores/{run}" for run in runs), "--out", "report.png"])
     assert Path("report.png").exists()
 
 
