@@ -1,5 +1,6 @@
 """The prompt for a decision, and the agent that reads a model's reply to it."""
 
+import inspect
 import re
 from collections import Counter
 from collections.abc import Callable
@@ -74,6 +75,8 @@ class TextAgent:
         self._raises = choice("on_unusable", on_unusable, ("random", "raise")) == "raise"
         self._moves, self._batched = checked_length(moves, "moves", 0), flag("batched", batched)
         self._in_flight = whole_number("in_flight", in_flight, 1, _MOST_IN_FLIGHT)
+        together = self._batched or inspect.iscoroutinefunction(function)
+        self.least_batch_games = 4 * self._in_flight if together else 1  # to keep it busy
         self._keeps, self._transcript = flag("keep", keep), list[Exchange]()
         self.name = name or str(getattr(function, "__name__", type(function).__name__))
         self.counts = Counter(replies=0, unusable_replies=0)

@@ -110,14 +110,16 @@ class Match:
 
         A batch ends only with its last game. So for an agent of unknown speed they begin with one
         deal and grow with the work that is done, of which a stop then loses a third at most.
+        An agent that answers many games at once begins at its `least_batch_games`.
         """
         most = _RECORDED_GAMES_A_BATCH if self.recorded else _GAMES_A_BATCH
         wishes = [getattr(agent, "batch_games", most) for agent in self.agents]
         games = min(most, *(whole_number("batch_games", wish, 1, MAX_GAMES) for wish in wishes))
         full, growing = games // self.lineups.shape[-2], any(map(_may_be_slow, self.agents))
-        start = 0
+        least = max(getattr(agent, "least_batch_games", 1) for agent in self.agents)
+        start, first = 0, least // self.lineups.shape[-2]
         while start < deals:
-            size = max(1, min(full, start // 2) if growing else full)
+            size = max(1, min(full, max(first, start // 2)) if growing else full)
             yield range(start, start := min(start + size, deals))
 
     def seatings(self, deals: range) -> Numbers:
