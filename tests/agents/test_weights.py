@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from card_envs import Table
 from card_envs.agents import Decisions, choose, load_agent
 from card_envs.agents.networks.weights import read_tensors
-from tests.training.test_settings import anything
+from tests.training.settings.test_settings import anything
 
 GAME = "jack_change_it"
 
