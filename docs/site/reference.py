@@ -11,7 +11,9 @@ from functools import cached_property
 from typing import Any
 
 from sphinx.application import Sphinx
+from sphinx.util.typing import stringify_annotation
 
+from card_envs.agents import AgentLike
 from card_envs.training.settings import BY_ALGORITHM, DEFAULTS, Settings
 from docs.generate_reference import MARKER, PUBLIC, constant_docstring, has_constructor, summary
 
@@ -96,13 +98,15 @@ def _list_pages(app: Sphinx, page: str, source: list[str]) -> None:
 
 
 def _signature(
-    app: Sphinx, kind: str, name: str, value: Any, *_: object
-) -> tuple[str, None] | None:
-    """Hide the signature of a class that is just its fields, since those are listed below it."""
-    just_fields = (
-        kind == "class" and not issubclass(value, Exception) and not has_constructor(value)
-    )
-    return ("", None) if just_fields else None
+    app: Sphinx, kind: str, name: str, value: Any, options: Any, signature: str, returns: str
+) -> tuple[str, str] | None:
+    """Call `AgentLike` by its name, and show no signature for a class that is just its fields."""
+    if not signature:
+        return None
+    if kind == "class" and not issubclass(value, Exception) and not has_constructor(value):
+        return "", returns
+    spelled_out = stringify_annotation(AgentLike, "smart")
+    return signature.replace(spelled_out, "~card_envs.agents.AgentLike"), returns
 
 
 def setup(app: Sphinx) -> None:

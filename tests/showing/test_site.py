@@ -95,6 +95,8 @@ def test_the_types_in_signatures_link_to_their_entries(reference):
     assert unlinked == []
     links = reference["card_envs.records.Record.table"].select("a.reference")
     assert [link["href"] for link in links] == ["card_envs.html#card_envs.Table"]
+    links = reference["card_envs.agents.choose"].select("a.reference")
+    assert [link.text for link in links] == ["AgentLike", "Table"]
 
 
 @pytest.mark.parametrize("notebook", NOTEBOOKS, ids=lambda path: path.stem)
@@ -158,7 +160,7 @@ def test_a_replay_fits_its_frame_and_the_frame_its_screen(browsing, screen):
 def test_on_a_phone_no_page_is_too_wide_and_no_column_too_narrow(browsing, articles):
     squeezed = """() => [...document.querySelectorAll("article td")]
         .filter(cell => cell.offsetWidth < 200 && cell.offsetHeight > 60)
-        .map(cell => cell.innerText)"""
+        .map(cell => cell.innerText).filter(Boolean)"""
     page, _ = tab_for(*browsing, *PHONE)
     for path in [path for path, article in articles.items() if article.table]:
         page.goto(f"{browsing[1]}/{path}")
