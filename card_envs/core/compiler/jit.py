@@ -26,7 +26,7 @@ def compiled(function: Function) -> Function:
     return register_jitable(forceinline=True, **_OPTIONS)(function)
 
 
-def kernel(label: str, *calls: object) -> Callable[[Function], Function]:
+def kernel(label: str) -> Callable[[Function], Function]:
     """Compile an entry point on its first call, and keep it on disk.
 
     `label`, such as a game's name, stands in the log and in the names of the cache's files.

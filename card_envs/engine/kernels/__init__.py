@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from card_envs.core.compiler.jit import Function, built_for, kernel
+from card_envs.core.compiler.jit import built_for, kernel
 from card_envs.core.driving import Kernel
 from card_envs.engine.kernels import agents, replaying, states, stepping
 from card_envs.engine.kernels.agents import GO_ON, LOG_FULL, OUTSIDE, SERVED, WAIT
@@ -34,10 +34,6 @@ class Kernels:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Kernels, (self.game,)  # what is built stays in this process
-
-    def kernel(self, *calls: object) -> Callable[[Function], Function]:
-        """The decorator for another kernel of this game."""
-        return kernel(self.game.name)
 
     deal = _on_first_use(states.deal)
     observe_rows = _on_first_use(states.observe_rows)
