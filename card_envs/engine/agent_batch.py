@@ -17,7 +17,6 @@ from card_envs.engine.decisions import FORFEIT, Agent, AgentError, Decisions, Fa
 from card_envs.engine.game import Game
 from card_envs.engine.game_batch import Flags, GameBatch, Numbers
 from card_envs.engine.kernels import GO_ON, LOG_FULL, SERVED, WAIT
-from card_envs.engine.kernels import OUTSIDE as OUTSIDE
 from card_envs.engine.options import Rules
 from card_envs.engine.policies import FAILED, CompiledPolicy, policies_of
 from card_envs.engine.registry import GameRef

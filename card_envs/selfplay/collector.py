@@ -120,7 +120,8 @@ class Collector:
             rewards, (won, cut) = np.zeros_like(tables.rewards), np.zeros((2, count), np.bool_)
         else:
             tables.step(outputs["actions"])
-            rewards, won, cut = map(np.copy, (tables.rewards, tables.terminated, tables.truncated))
+            rewards = tables.rewards.copy()
+            won, cut = tables.terminated.copy(), tables.truncated.copy()
         self._trajectories.add(decisions, rewards, won, cut)
         self._extras, self._asked[movers] = shapes_of(extras), True
         self._asked[won | cut] = False
