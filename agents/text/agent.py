@@ -1,58 +1,61 @@
-"""The prompt for a decision, and the agent that reads a model's reply to it."""
+"""The agent that seats a language model."""
 
-import inspect
-import re
-from collections import Counter
-from collections.abc import Callable
-from functools import cache
-from typing import Any, NamedTuple, SupportsIndex
+import os
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, SupportsIndex
 
 import numpy as np
 
-from card_envs.agents.text.calling import replies
-from card_envs.engine.checks import choice, flag, shown, whole_number
-from card_envs.engine.decisions import Decisions, FailedAt
-from card_envs.engine.game import Game, View
-from card_envs.engine.moves import checked_length
-from card_envs.engine.options import variations
+from card_envs.agents.text.cache import ReplyCache
+from card_envs.agents.text.calling import Caller, Rows
+from card_envs.agents.text.prompts import Messages, Prompter, as_text
+from card_envs.agents.text.replies import read_move
+from card_envs.engine.checks import IllegalMove, choice, flag, real_number, shown, whole_number
+from card_envs.engine.decisions import FORFEIT, Decisions, FailedAt
 from card_envs.engine.table import Table
-from card_envs.text.narration import meaning
-from card_envs.text.plain import printable
+from card_envs.system.files import user_path
 
-_MOST_IN_FLIGHT = 4096
-_LONGEST_ANSWER = 2000  # of a longer reply, the end is read
+_MOST_IN_FLIGHT, _MOST_RETRIES = 4096, 1000
 
 
-def prompt(table: Table, *, rules: bool = True, moves: SupportsIndex = 0) -> str:
-    """The text that a `TextAgent` sends: what the seat to move knows, and its legal moves.
-
-    `rules` puts the rules first. `moves` is how many of the latest moves to tell.
-    """
-    return _prompt(
-        Decisions.at(table, 0), 0, flag("rules", rules), checked_length(moves, "moves", 0)
-    )
-
-
-class Exchange(NamedTuple):
-    """A prompt, its reply, and the legal move that this named, if any."""
+@dataclass
+class Exchange:
+    """A prompt, a model's reply to it, and the game in which it was asked."""
 
     prompt: str
-    """The text that was sent."""
+    """The prompt as plain text."""
     reply: str
-    """The text that came back."""
+    """The reply, whole."""
     move: str | None
-    """The action that the reply named, or None if it named no single legal one."""
+    """The name of the move that the reply chose, or None if it was unusable."""
+    messages: Messages
+    """The prompt as chat messages."""
+    game: str
+    """The game's id."""
+    seed: int | None
+    """The seed of the deal, or None if the game began at a position."""
+    seat: int
+    """The seat that was asked."""
+    step: int
+    """How many decisions the game had seen by then."""
+    result: float | None = None
+    """That seat's return, or None if the game has not been played out."""
 
 
 class TextAgent:
-    """Asks a function from text to text, once for each decision that has several legal moves.
+    """An agent that asks a language model at each decision that has several legal moves.
 
-    The function may be async. If `batched`, it takes a list of prompts, and returns a list of
-    replies. At most `in_flight` prompts wait for a reply at once. With `keep`, each `Exchange` is
-    added to the list `transcript`.
+    `function` takes a prompt, or with `chat` a list of messages, and returns the reply. It may be
+    async. If `batched`, it takes a list of those, all of different deals, and returns a list.
+    At most `in_flight` prompts wait at once. `rules` and `moves` are as for `prompt`.
 
-    A reply that names no legal move, or several moves, is counted in `counts`, which `evaluate`
-    reports. The seat then moves at random, or with `on_unusable="raise"` the agent fails.
+    After a reply that `read_move` refuses, the model is asked once more, with the reason. If it
+    fails again, `on_unusable` decides: `forfeit` the game, `raise`, or move at `random`.
+    A service's error is retried `retries` times in a row, and so is an async call that takes over
+    `timeout` seconds. `cache` names a file that keeps each reply, so that none is asked for twice.
+    With `keep`, each `Exchange` is added to `transcript`.
     """
 
     def __init__(
@@ -61,29 +64,38 @@ class TextAgent:
         name: str | None = None,
         *,
         rules: bool = True,
-        on_unusable: str = "random",
         moves: SupportsIndex = 0,
+        chat: bool = False,
         batched: bool = False,
         in_flight: SupportsIndex = 16,
+        on_unusable: str = "forfeit",
+        retries: SupportsIndex = 8,
+        timeout: float = 600,
+        cache: str | os.PathLike[str] | None = None,
         keep: bool = False,
     ) -> None:
         if not callable(function):
             raise ValueError(
                 f"TextAgent takes a function from text to text, not {shown(function)}."
             )
-        self._function, self._rules = function, flag("rules", rules)
-        self._raises = choice("on_unusable", on_unusable, ("random", "raise")) == "raise"
-        self._moves, self._batched = checked_length(moves, "moves", 0), flag("batched", batched)
-        self._in_flight = whole_number("in_flight", in_flight, 1, _MOST_IN_FLIGHT)
-        together = self._batched or inspect.iscoroutinefunction(function)
-        self.least_batch_games = 4 * self._in_flight if together else 1  # to keep it busy
-        self._keeps, self._transcript = flag("keep", keep), list[Exchange]()
         self.name = name or str(getattr(function, "__name__", type(function).__name__))
-        self.counts = Counter(replies=0, unusable_replies=0)
+        self.counts = Counter(replies=0, unusable_replies=0, forfeits=0, service_errors=0)
+        self.cache = ReplyCache(None if cache is None else user_path(cache).absolute(), self.name)
+        self.on_unusable = choice("on_unusable", on_unusable, ("forfeit", "raise", "random"))
+        self._function, self._prompter = function, Prompter(rules, moves)
+        self._chat, self._batched = flag("chat", chat), flag("batched", batched)
+        self._in_flight = whole_number("in_flight", in_flight, 1, _MOST_IN_FLIGHT)
+        self._retries = whole_number("retries", retries, 0, _MOST_RETRIES)
+        self._timeout = real_number("timeout", timeout, 0.001, np.inf)
+        self._keeps, self._transcript = flag("keep", keep), list[Exchange]()
+        self._unfinished: list[tuple[Exchange, Table]] = []
 
     @property
     def transcript(self) -> list[Exchange]:
-        """Every exchange so far, if the agent was made with `keep`."""
+        """With `keep`, every exchange so far."""
+        for exchange, table in self._unfinished:
+            exchange.result = table.returns[exchange.seat] if table.done else None
+        self._unfinished = [each for each in self._unfinished if each[0].result is None]
         return self._transcript
 
     def __getstate__(self) -> dict[str, Any]:
@@ -92,71 +104,90 @@ class TextAgent:
         return vars(self)
 
     def act(self, decisions: Decisions) -> list[int]:
-        """Prompt the function for each row, and return the moves that it names."""
+        """The move that the model chooses for each row, or `FORFEIT`."""
         actions: list[int] = decisions.masks.argmax(axis=1).tolist()
         rows: list[int] = np.flatnonzero(np.count_nonzero(decisions.masks, axis=1) > 1).tolist()
-        prompts = [_prompt(decisions, row, self._rules, self._moves) for row in rows]
-        answers = replies(self._function, prompts, self._batched, self._in_flight)
-        for row, asked in zip(rows, prompts, strict=True):
-            try:
-                actions[row] = self._decide(decisions, row, asked, next(answers))
-            except Exception as error:
-                raise FailedAt(row) from error
+        complaints = self._ask(decisions, dict.fromkeys(rows, ""), actions)
+        for row, complaint in self._ask(decisions, complaints, actions).items():
+            if self.on_unusable == "raise":
+                raise FailedAt(row) from ValueError(f"two replies were unusable. {complaint}")
+            if self.on_unusable == "random":
+                legal = np.flatnonzero(decisions.masks[row])
+                actions[row] = int(np.random.default_rng(decisions.seeds[row]).choice(legal))
+            else:
+                actions[row] = FORFEIT
+                self.counts["forfeits"] += 1
         return actions
 
-    def _decide(self, decisions: Decisions, row: int, asked: str, reply: object) -> int:
-        if not isinstance(reply, str):
-            raise TypeError(f"a reply must be text, not {shown(reply)}.")
-        legal: list[int] = np.flatnonzero(decisions.masks[row]).tolist()
+    def _ask(
+        self, decisions: Decisions, rows: dict[int, str], actions: list[int]
+    ) -> dict[int, str]:
+        """Ask at these rows, each with its complaint. Fill in `actions`, and return new ones."""
+        tables = {row: decisions.true_table(row) for row in rows}
+        chats = {row: self._prompter.messages(tables[row], rows[row]) for row in rows}
+        asked = {row: chat if self._chat else as_text(chat) for row, chat in chats.items()}
+        keys = {row: self.cache.key(asked[row], int(decisions.seeds[row])) for row in rows}
+        replies, complaints = self.cache.read(keys.values()) if rows else {}, {}
+
+        def receive(called: Rows, answer: object) -> None:
+            texts = _texts(answer if self._batched else [answer], len(called))
+            new = {keys[row]: text for row, text in zip(called, texts, strict=True)}
+            self.cache.write(new)
+            replies.update(new)
+
+        unpaid = {keys[row]: row for row in rows if keys[row] not in replies}.values()
+        at_once = 1 if self._batched else self._in_flight
+        caller = Caller(self._function, at_once, self._retries, self._timeout, self.counts)
+        try:
+            caller.call(self._calls({row: tables[row] for row in unpaid}, asked), receive)
+        finally:  # what was answered before a failure is counted and kept too
+            for row in (row for row in rows if keys[row] in replies):
+                try:
+                    actions[row] = self._read(tables[row], chats[row], replies[keys[row]])
+                except IllegalMove as error:
+                    self.counts["unusable_replies"] += 1
+                    complaints[row] = str(error)
+        return complaints
+
+    def _calls(self, tables: dict[int, Table], asked: Mapping[int, object]) -> dict[Rows, object]:
+        """The rows and the argument of each call. No batch has two prompts of one deal."""
+        if not self._batched:
+            return {(row,): asked[row] for row in tables}
+        seen, layers = Counter[object](), defaultdict[int, list[int]](list)
+        for row, table in tables.items():
+            seen[deal := _deal_of(table)] += 1
+            layers[seen[deal]].append(row)
+        size = self._in_flight
+        batches = (
+            rows[at : at + size] for rows in layers.values() for at in range(0, len(rows), size)
+        )
+        return {tuple(batch): [asked[row] for row in batch] for batch in batches}
+
+    def _read(self, table: Table, chat: Messages, reply: str) -> int:
         self.counts["replies"] += 1
-        named = _move_in(decisions.definition, reply)
-        action = named if named in legal else None
+        where = table.definition.id, table.origin.dealt_with, table.seat, table.steps
+        exchange = Exchange(as_text(chat), reply, None, chat, *where)
         if self._keeps:
-            move = None if action is None else decisions.action_names[action]
-            self._transcript.append(Exchange(asked, reply, move))
-        if action is not None:
-            return action
-        self.counts["unusable_replies"] += 1
-        if self._raises:
-            raise ValueError(f"the reply {shown(reply)} names no single legal move.")
-        return int(np.random.default_rng(decisions.seeds[row]).choice(legal))
+            self._transcript.append(exchange)
+            self._unfinished.append((exchange, table))
+        action = read_move(table, reply)
+        exchange.move = table.action_names[action]
+        return action
 
 
-def _prompt(decisions: Decisions, row: int, rules: bool, moves: int) -> str:
-    game, view = decisions.definition, decisions.view(row)
-    legal = [_line(game, game.actions[each], view) for each in np.flatnonzero(decisions.masks[row])]
-    latest = decisions.true_table(row).last_moves(view["seat"], moves) if moves else []
-    changed = ", ".join(variations(game.options, view["rules"]))
-    parts = [
-        game.rules_page(view["rules"]).strip() if rules else "",
-        f"You are seat {view['seat']}.",
-        f"Options: {changed}." if changed and not rules else "",
-        "\n".join([game.text(view), *map(printable, game.recall(view) if game.recall else [])]),
-        "\n".join(["The latest moves, oldest first:", *latest]) if latest else "",
-        "\n".join(["Legal moves:", *legal]),
-        'Choose one. End your reply with "Move:" and its name.',
-    ]
-    return "\n\n".join(filter(None, parts))
+def _deal_of(table: Table) -> object:
+    """What is the same for all games that began with the same cards, whoever sits where."""
+    origin = table.origin
+    if origin.dealt_with is None:
+        return str(table.definition.hands(origin.states[0]))
+    return origin.dealt_with
 
 
-def _line(game: Game, action: str, view: View) -> str:
-    effect = meaning(game, action, view)
-    return f"- {action} ({effect})" if effect else f"- {action}"
-
-
-def _move_in(game: Game, reply: str) -> int | None:
-    """The one move that is named after the last "Move:", or else in the whole reply."""
-    *preamble, answer = re.split(r"(?i)\bmove[*_ ]*:[*_\s]*", reply[-_LONGEST_ANSWER:])
-    if preamble:
-        answer = answer.partition("\n")[0]
-    exact = game.action_names.find(re.sub(r"\(.*", "", answer).strip("`*_-.!\"' \t\r\n"))
-    if exact is not None:
-        return exact
-    named = {game.action_names.find(found) for found in _any_action(game).findall(answer)}
-    return named.pop() if len(named) == 1 else None
-
-
-@cache
-def _any_action(game: Game) -> re.Pattern[str]:
-    longest_first = "|".join(map(re.escape, sorted(game.actions, key=len, reverse=True)))
-    return re.compile(rf"(?<!\w)(?:{longest_first})(?![\w+])", re.IGNORECASE)
+def _texts(answers: object, count: int) -> list[str]:
+    """The replies of one call. None is an empty one: clients give it when a model says nothing."""
+    if not isinstance(answers, list | tuple) or len(answers) != count:
+        raise ValueError(f"a batch of {count} prompts needs as many replies, not {shown(answers)}.")
+    for answer in answers:
+        if not isinstance(answer, str | None):
+            raise TypeError(f"a reply must be text, not {shown(answer)}.")
+    return [answer or "" for answer in answers]
