@@ -18,6 +18,7 @@ from card_envs.engine.table import Table
 from card_envs.system.files import user_path
 
 _MOST_IN_FLIGHT, _MOST_RETRIES = 4096, 1000
+_USUAL_SEATS = 4
 
 
 @dataclass
@@ -85,6 +86,7 @@ class TextAgent:
         self._function, self._prompter = function, Prompter(rules, moves)
         self._chat, self._batched = flag("chat", chat), flag("batched", batched)
         self._in_flight = whole_number("in_flight", in_flight, 1, _MOST_IN_FLIGHT)
+        self.least_batch_games = _USUAL_SEATS * self._in_flight  # so many deals, from every seat
         self._retries = whole_number("retries", retries, 0, _MOST_RETRIES)
         self._timeout = real_number("timeout", timeout, 0.001, np.inf)
         self._keeps, self._transcript = flag("keep", keep), list[Exchange]()
