@@ -100,6 +100,11 @@ class TextAgent:
         self._unfinished = [each for each in self._unfinished if each[0].result is None]
         return self._transcript
 
+    @property
+    def wording(self) -> str:
+        """The settings that change what the model is asked, or what its replies lead to."""
+        return repr([vars(self._prompter), self._chat, self.on_unusable])
+
     def __getstate__(self) -> dict[str, Any]:
         if self._keeps:
             raise TypeError("a copy of a TextAgent with keep=True would keep its own transcript")

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import sqlite3
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
@@ -43,12 +44,15 @@ class ReplyCache:
 @contextmanager
 def caching(agents: Iterable[object], path: Path | None) -> Iterator[None]:
     """Meanwhile keep in this file the replies of each `TextAgent` that has no file of its own."""
+    namesakes = Counter[str]()
     with ExitStack() as stack:
-        for place, agent in enumerate(agents):
+        for agent in agents:
             cache = getattr(agent, "cache", None)
             if path and isinstance(cache, ReplyCache) and cache.path is None:
                 stack.callback(setattr, agent, "cache", cache)
-                vars(agent)["cache"] = ReplyCache(path.absolute(), f"{place} {cache.owner}")
+                owner = cache.owner + "\n" * namesakes[cache.owner]  # they may be other models
+                vars(agent)["cache"] = ReplyCache(path.absolute(), owner)
+                namesakes[cache.owner] += 1
         yield
 
 
