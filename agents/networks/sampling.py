@@ -21,19 +21,15 @@ def sample(
 ) -> tuple[NDArray[np.int64], Floats]:
     """A legal action for each row, from the softmax of its logits, and its log-probability."""
     actions, logs = np.zeros(len(masks), np.int64), np.zeros(len(masks), np.float32)
-    logits = np.ascontiguousarray(logits, np.float32)
-    legal, odds = np.empty(masks.shape[1], np.uint16), np.empty(masks.shape[1], np.float32)
-    _sample(logits, order, masks, legal, odds, seeds, greedy, actions, logs)
+    _sample(*_arguments(logits, order, masks), seeds, greedy, actions, logs)
     return actions, logs
 
 
 def probabilities(logits: Floats, order: Order, masks: Masks) -> Floats:
     """The softmax over the legal actions, in the game's order."""
-    odds = np.empty(masks.shape, np.float32)
-    np.put_along_axis(odds, order, logits, axis=1)
-    odds = np.where(masks, odds, -np.inf)
-    odds = np.exp(odds - odds.max(axis=1, keepdims=True))
-    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+    out = np.zeros(masks.shape, np.float32)
+    _write_softmax(*_arguments(logits, order, masks), out)
+    return out
 
 
 def legal_outputs(order: Order, masks: Masks) -> NDArray[np.int64]:
@@ -41,6 +37,11 @@ def legal_outputs(order: Order, masks: Masks) -> NDArray[np.int64]:
     places = np.empty(np.count_nonzero(masks) + 1, np.int64)
     _list_legal(order, masks, places)
     return places[:-1]
+
+
+def _arguments(logits: Floats, order: Order, masks: Masks) -> tuple[Any, Any, Any, Any, Any]:
+    scratch = np.empty(masks.shape[1], np.uint16), np.empty(masks.shape[1], np.float32)
+    return np.ascontiguousarray(logits, np.float32), order, masks, *scratch
 
 
 @compiled
@@ -54,17 +55,24 @@ def list_outputs(order: Any, mask: Any, legal: Any) -> int:
 
 
 @compiled
+def _write_odds(logits: Any, legal: Any, count: int, odds: Any) -> tuple[int, float]:
+    """Write the odds of the listed outputs. Gives the place of the best one, and their sum."""
+    best, total = 0, 0.0
+    for index in range(1, count):
+        if logits[legal[index]] > logits[legal[best]]:
+            best = index
+    for index in range(count):
+        odds[index] = np.exp(logits[legal[index]] - logits[legal[best]])
+        total += odds[index]
+    return best, total
+
+
+@compiled
 def draw(
     logits: Any, legal: Any, count: int, odds: Any, seed: int, greedy: bool
 ) -> tuple[int, float]:
     """Sample a place in the list of legal outputs, and give its probability. `odds` is scratch."""
-    drawn, total = 0, 0.0
-    for index in range(1, count):
-        if logits[legal[index]] > logits[legal[drawn]]:
-            drawn = index
-    for index in range(count):
-        odds[index] = np.exp(logits[legal[index]] - logits[legal[drawn]])
-        total += odds[index]
+    drawn, total = _write_odds(logits, legal, count, odds)
     left = total * (mix(seed, 0) / SEEDS)
     for index in range(0 if greedy else count):
         left -= odds[index]
@@ -88,8 +96,17 @@ def _sample(
 ) -> None:
     for row in range(len(masks)):
         count = list_outputs(order[row], masks[row], legal)
-        drawn, chance = draw(logits[row], legal, count, odds, seeds[row], greedy)
-        actions[row], logs[row] = order[row, legal[drawn]], np.log(chance)
+        drawn, probability = draw(logits[row], legal, count, odds, seeds[row], greedy)
+        actions[row], logs[row] = order[row, legal[drawn]], np.log(probability)
+
+
+@kernel("agents")
+def _write_softmax(logits: Any, order: Any, masks: Any, legal: Any, odds: Any, out: Any) -> None:
+    for row in range(len(masks)):
+        count = list_outputs(order[row], masks[row], legal)
+        total = _write_odds(logits[row], legal, count, odds)[1]
+        for index in range(count):
+            out[row, order[row, legal[index]]] = odds[index] / total
 
 
 @kernel("agents")
