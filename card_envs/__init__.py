@@ -9,6 +9,7 @@ from card_envs.factories import (
     openspiel_game,
     register_game,
     register_installed_games,
+    text_env,
     vec_env,
 )
 
@@ -21,6 +22,7 @@ __all__ = [
     "gym_env",
     "openspiel_game",
     "register_game",
+    "text_env",
     "vec_env",
 ]
 __version__ = "0.1.0"

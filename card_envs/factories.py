@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from card_envs.adapters.openspiel import SpielGame
     from card_envs.adapters.sb3 import LearnerVecEnv
     from card_envs.agents import AgentLike
+    from card_envs.agents.text.env import TextEnv
 
     Opponents = AgentLike | Sequence[AgentLike]
 
@@ -67,6 +68,27 @@ def gym_env(
 
 # `gymnasium.make` looks here before it offers modes of its own, such as "rgb_array_list".
 vars(gym_env)["metadata"] = LearnerEnv.metadata
+
+
+def text_env(
+    game: str,
+    opponents: Opponents = "random",
+    *,
+    seat: SupportsIndex | None = None,
+    rules: bool = True,
+    moves: SupportsIndex = 0,
+    render_mode: str | None = None,
+    **options: Any,
+) -> TextEnv:
+    """A Gymnasium environment like `gym_env`, whose observations are prompts and actions replies.
+
+    `rules` and `moves` are as for `prompt`, and `options` are the game's, such as `players=3`.
+    """
+    from card_envs.agents.text.env import TextEnv
+    from card_envs.agents.text.prompts import Prompter
+
+    learners = _learners(game, 1, opponents, options, seat=seat)
+    return TextEnv(LearnerEnv(learners, render_mode), Prompter(rules, moves))
 
 
 def vector_env(
