@@ -47,7 +47,7 @@ class NetworkAgent:
         """Each action's probability under the policy, and the return that the network expects."""
         observations, masks, _ = self.arrays(decisions)
         policy = probabilities(*self.network.logits(observations), masks)
-        return policy, as_returns(self.network.values(observations).clip(0, 1), decisions)
+        return policy, as_returns(self._runtime.values(observations).clip(0, 1), decisions)
 
     def compiled_policy(self, games: GameBatch) -> CompiledPolicy | None:
         """Its policy for the engine's kernels to call, if the network is fused."""
