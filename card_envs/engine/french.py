@@ -10,14 +10,17 @@ from card_envs.engine.position import CARD_NAMES, PositionReader, as_bits, requi
 
 
 def card_names(cards: Iterable[int]) -> list[str]:
+    """The names of some cards."""
     return [CARDS[card] for card in cards]
 
 
 def pile_names(pile: piles.Pile) -> list[str]:
+    """The names of a pile's cards, from the bottom up."""
     return card_names(piles.listed(pile))
 
 
 def hands(state: State) -> list[list[str]]:
+    """The names of each seat's cards."""
     return [card_names(members(hand)) for hand in state["hands"][: state["players"]]]
 
 

@@ -26,6 +26,7 @@ class Dealer:
         self._numbers = (mix(seed, index) for index in count())
 
     def shuffled(self, cards: Sequence[int]) -> list[int]:
+        """The cards in a random order."""
         return sorted(cards, key=lambda _: next(self._numbers))
 
     def deal(self, left: list[int], places: Sequence[list[int]], misfits: Misfits) -> None:

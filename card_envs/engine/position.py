@@ -72,7 +72,7 @@ def left_over(deck: Iterable[int], names: Sequence[str], *places: Iterable[int])
 
 
 class PositionReader:
-    """The keys of one position. A key that no one asks for is a misspelling, and is refused."""
+    """Reads and checks the keys of one position. A key that no one asks for is refused."""
 
     def __init__(self, position: Mapping[str, Any], players: int, seed: int = 0) -> None:
         self._position, self.players, self.dealer = position, players, Dealer(seed)

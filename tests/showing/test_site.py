@@ -154,7 +154,7 @@ def test_a_replay_fits_its_frame_and_the_frame_its_screen(browsing, screen):
         box = frame.bounding_box()
         assert inside[0] - 1 <= box["width"] <= screen[0]
         assert inside[1] - 1 <= box["height"] <= screen[1]
-        assert replay.locator(".log").bounding_box()["height"] >= 50
+        assert replay.locator(".earlier").bounding_box()["height"] >= 50
 
 
 def test_on_a_phone_no_page_is_too_wide_and_no_column_too_narrow(browsing, articles):

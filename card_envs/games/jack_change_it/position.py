@@ -29,14 +29,17 @@ def _face_up(state: State) -> dict[str, Any]:
 
 
 def view(state: State, seat: int) -> View:
+    """The game's own keys of what a seat knows."""
     return {"stock_size": piles.size(state["stock"]), **_face_up(state)}
 
 
 def write_position(state: State) -> dict[str, Any]:
+    """The game's own keys of a position."""
     return {"stock": pile_names(state["stock"]), **_face_up(state)}
 
 
 def read_position(state: State, position: PositionReader) -> None:
+    """Fill a blank state from a position, or raise `ValueError`."""
     state["penalty"] = position.number("penalty", 0, 0, 52)
     state["not_in_suit"][: position.players] = position.counts("not_in_suit", 52, 4)
     read_shedding_cards(state, position, DECK, "discards", _misfits)

@@ -33,6 +33,7 @@ def _names(hand: hands.Hand) -> list[str]:
 
 
 def all_hands(state: State) -> list[list[str]]:
+    """The names of each seat's cards."""
     return [_names(hand) for hand in state["hands"][: state["players"]]]
 
 
@@ -58,6 +59,7 @@ def _spoken(state: State) -> dict[str, Any]:
 
 
 def view(state: State, seat: int) -> View:
+    """The game's own keys of what a seat knows."""
     trading = seat in (state["turn"], state["partner"])
     return {
         "pile_size": piles.size(state["pile"]),
@@ -69,6 +71,7 @@ def view(state: State, seat: int) -> View:
 
 
 def write_position(state: State) -> dict[str, Any]:
+    """The game's own keys of a position."""
     return {
         "pile": pile_names(state["pile"]),
         "aside": [_names(aside) for aside in state["aside"]],
@@ -78,6 +81,7 @@ def write_position(state: State) -> dict[str, Any]:
 
 
 def read_position(state: State, position: PositionReader) -> None:
+    """Fill a blank state from a position, or raise `ValueError`."""
     state["turn"] = position.seat("turn", int(state["seat"]))
     state["phase"] = position.name("phase", _PHASE_NAMES, rules.CHOOSING)
     in_talk = position.get("partner") is not None

@@ -34,6 +34,7 @@ def _face_up(state: State) -> dict[str, Any]:
 
 
 def view(state: State, seat: int) -> View:
+    """The game's own keys of what a seat knows."""
     return {
         "stock_size": piles.size(state["stock"]),
         "direction": "up" if rules.going_up(state) else "down",
@@ -42,6 +43,7 @@ def view(state: State, seat: int) -> View:
 
 
 def write_position(state: State) -> dict[str, Any]:
+    """The game's own keys of a position."""
     return {
         "stock": pile_names(state["stock"]),
         "directions": _ranks(state["directions"]),
@@ -50,6 +52,7 @@ def write_position(state: State) -> dict[str, Any]:
 
 
 def read_position(state: State, position: PositionReader) -> None:
+    """Fill a blank state from a position, or raise `ValueError`."""
     state["ruled_out"][: position.players] = position.counts("ruled_out", 4, 13)
     read_shedding_cards(state, position, rules.deck(state), "flow", _misfits)
     state["flowed"] = piles.as_set(state["flow"])

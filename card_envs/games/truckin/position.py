@@ -37,6 +37,7 @@ def _sorted_names(cards: int) -> list[str]:
 
 
 def hands(state: State) -> list[list[str]]:
+    """The names of each seat's cards."""
     return [_sorted_names(hand) for hand in state["hands"][: state["players"]]]
 
 
@@ -55,14 +56,17 @@ def _face_up(state: State) -> dict[str, Any]:
 
 
 def view(state: State, seat: int) -> View:
+    """The game's own keys of what a seat knows."""
     return {"stock_size": piles.size(state["stock"]), **_face_up(state)}
 
 
 def write_position(state: State) -> dict[str, Any]:
+    """The game's own keys of a position."""
     return {"stock": _names(piles.listed(state["stock"])), **_face_up(state)}
 
 
 def read_position(state: State, position: PositionReader) -> None:
+    """Fill a blank state from a position, or raise `ValueError`."""
     state["swapped"] = position.number("swapped", 0, 0, rules.SWAP - 1)
     known = [set(map(kind_of, cards)) for cards in position.lists("known", _CARD_NAMES)]
     _read_cards(state, position, known)
