@@ -15,6 +15,7 @@ Work = Callable[[], tuple[int, float]]
 @dataclass(frozen=True)
 class Case:
     """One thing to time."""
+
     subject: str
     """A game of ours, or a peer."""
     measure: str
@@ -27,6 +28,7 @@ class Case:
 @dataclass(frozen=True)
 class Timing:
     """How fast a case ran."""
+
     subject: str
     measure: str
     rate: float
