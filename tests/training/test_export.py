@@ -49,10 +49,10 @@ def test_the_worked_example_exports(tmp_path):
 
 @pytest.mark.integration
 def test_a_saved_model_exports(tmp_path):
-    export(GAME, SAMPLES / "model-1.zip", tmp_path / "model.onnx")
-    results = [
-        evaluate(GAME, x, games=40) for x in (SAMPLES / "model-1.zip", tmp_path / "model.onnx")
-    ]
+    """Greedily, since a model and a network draw their actions in different orders."""
+    model, file = SAMPLES / "model-1.zip", tmp_path / "model.onnx"
+    export(GAME, model, file)
+    results = [evaluate(GAME, f"{each}:greedy", games=40) for each in (model, file)]
     assert results[0] == replace(results[1], agent=results[0].agent)
 
 
