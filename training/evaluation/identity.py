@@ -12,7 +12,7 @@ from card_envs.agents.networks.agent import NetworkAgent
 from card_envs.engine.decisions import name_of
 from card_envs.engine.options import Rules
 from card_envs.engine.registry import GameRef
-from card_envs.training.evaluation.parts import is_users, own_functions
+from card_envs.training.evaluation.parts import is_users, own_functions, text_agents
 from card_envs.training.evaluation.probes import can_probe, probe
 
 _VERSION = re.compile(r"-v\d+")
@@ -45,9 +45,10 @@ def source_hash(agent: Agent) -> str | None:
     """A hash of the modules that a user's agent runs, without their comments and layout.
 
     Of a script or notebook only the functions count, since it also holds the call that resumes.
+    A language model's kind of prompt counts as source.
     """
     functions = own_functions(agent) if is_users(agent) else []
-    sources = set()
+    sources = {model.wording for model in text_agents(agent)}
     for code in {f if f.__module__ == "__main__" else inspect.getmodule(f) or f for f in functions}:
         with suppress(OSError, TypeError, SyntaxError):  # it has no source that stands alone
             sources.add(ast.unparse(ast.parse(textwrap.dedent(inspect.getsource(code)))))

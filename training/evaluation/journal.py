@@ -103,6 +103,9 @@ class Journal:
                 )
             except (AttributeError, LookupError, OverflowError, TypeError, ValueError):
                 raise at_line(file, number, "It is damaged. Remove it, and resume.") from None
+            counts = self.batches[match, start, stop].counts
+            if any(each.get("unusable_replies") and "forfeits" not in each for each in counts):
+                del self.batches[match, start, stop]  # in format 1, such replies moved at random
 
 
 def _lines(file: Path) -> Iterator[tuple[int, Any]]:

@@ -44,6 +44,12 @@ def own_functions(agent: Agent) -> list[FunctionType]:
     return [f for _, f in parts(agent) if isinstance(f, FunctionType) and _is_own(f, home)]
 
 
+def text_agents(agent: Agent) -> list[TextAgent]:
+    """The language models that an agent is or holds, whose replies cost money."""
+    found = parts(agent) if is_users(agent) else ()
+    return [part for _, part in found if isinstance(part, TextAgent)]
+
+
 def _home(agent: Agent) -> set[str]:
     """The packages of the agent's class, or of the function that it wraps."""
     wrapped = vars(agent).values() if isinstance(agent, FunctionAgent | TextAgent) else ()

@@ -7,12 +7,11 @@ from contextlib import ExitStack, suppress
 import cloudpickle
 import numpy as np
 
-from card_envs.agents.text import TextAgent
 from card_envs.engine.decisions import Agent
 from card_envs.engine.options import Rules
 from card_envs.engine.registry import GameRef
 from card_envs.training.evaluation.matches import Match
-from card_envs.training.evaluation.parts import is_users, own_functions
+from card_envs.training.evaluation.parts import is_users, own_functions, text_agents
 
 
 def probe(agent: Agent, ref: GameRef, rules: Rules, games: int, steps: int) -> str | None:
@@ -25,7 +24,7 @@ def probe(agent: Agent, ref: GameRef, rules: Rules, games: int, steps: int) -> s
 
 def can_probe(agent: Agent) -> bool:
     """Whether it is a user's own agent, other than a language model, whose replies cost money."""
-    return is_users(agent) and not isinstance(agent, TextAgent)
+    return is_users(agent) and not text_agents(agent)
 
 
 def carries_state(agent: Agent, ref: GameRef, rules: Rules) -> bool:

@@ -1,7 +1,7 @@
 """One agent's result among copies of another."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -60,10 +60,15 @@ class Evaluation:
     opponent_statistics: dict[str, float] = field(default_factory=dict)
     """As `statistics`, for one opposing seat on average."""
 
+    @property
+    def unusable_rate(self) -> float | None:
+        """The share of the agent's replies that named no move. None if it is no language model."""
+        return unusable_rate(self.agent_counts)
+
     def __str__(self) -> str:
         low, high = self.interval
         counted = "".join(
-            f"; {side}: " + ", ".join(f"{k.replace('_', ' ')} {n:,}" for k, n in counts.items())
+            f"; {side}: {in_words(counts)}"
             for side, counts in (("agent", self.agent_counts), ("opponent", self.opponent_counts))
             if counts
         )
@@ -80,6 +85,18 @@ class Evaluation:
             f"truncated {self.truncated_rate:.1%}, {self.games:,} games{counted}"
         )
         return result + played
+
+
+def unusable_rate(counts: Mapping[str, int]) -> float | None:
+    """The share of unusable replies in a language model's counts, or None without replies."""
+    return counts.get("unusable_replies", 0) / counts["replies"] if counts.get("replies") else None
+
+
+def in_words(counts: Mapping[str, int]) -> str:
+    """An agent's counts as text, with the rate of its unusable replies."""
+    rate = unusable_rate(counts)
+    notes = {} if rate is None else {"unusable_replies": f" ({rate:.1%})"}
+    return ", ".join(f"{k.replace('_', ' ')} {n:,}{notes.get(k, '')}" for k, n in counts.items())
 
 
 def changed_rules(result: Evaluation) -> dict[str, Any]:

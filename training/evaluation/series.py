@@ -11,6 +11,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
+from card_envs.agents.text.cache import REPLIES_FILE, caching
 from card_envs.engine.checks import shown
 from card_envs.engine.decisions import Agent, name_of
 from card_envs.system.files import discard, side_file, write_atomically
@@ -18,7 +19,7 @@ from card_envs.training.evaluation.folder import ResultFolder
 from card_envs.training.evaluation.identity import fingerprint, identity, source_hash
 from card_envs.training.evaluation.journal import ADVICE, JOURNAL_FILE, Journal, Key
 from card_envs.training.evaluation.matches import Batch, Match, Played, Stopped
-from card_envs.training.evaluation.parts import is_users
+from card_envs.training.evaluation.parts import is_users, text_agents
 from card_envs.training.evaluation.playing import must_play_in_order
 from card_envs.training.parallel.workers import Workers
 
@@ -55,7 +56,11 @@ class Series(ABC, Generic[Result]):
 
     def run(self, folder: ResultFolder, workers: Workers) -> Result:
         """Play what the folder lacks, and write the result's files there."""
-        with folder.claimed([JOURNAL_FILE, *self.files, *self.other_files]):
+        models = [model for agent in self.agents for model in text_agents(agent)]
+        with (
+            folder.claimed([JOURNAL_FILE, REPLIES_FILE, *self.files, *self.other_files]),
+            caching(models, folder.path and folder.path / REPLIES_FILE),
+        ):
             journal = Journal(folder, self._header(), self.matches, self.deals)
             if (journal.batches or workers.elsewhere) and must_play_in_order(self.matches):
                 journal.batches, workers = {}, Workers()
@@ -89,15 +94,15 @@ class Series(ABC, Generic[Result]):
     def _replay(self, journal: Journal) -> None:
         """Play the first kept deals again, and refuse a user's agent that now plays otherwise.
 
-        Each such agent replays one batch, and more while there is time.
+        Each such agent replays one batch, and more while there is time. No language model does.
         """
         played, deadline = journal.played(), time.monotonic() + _REPLAY_SECONDS
-        checked, erratic = set[int](), set[int]()
+        checked, exempt = set[int](), {id(agent) for agent in self.agents if text_agents(agent)}
         for number, deals in self._first_batches(journal):
             match = replace(self.matches[number], reseeds=journal.header["format"] > 1)
             own = {id(agent): shown(name_of(agent)) for agent in match.agents if is_users(agent)}
             late = time.monotonic() > deadline
-            if not own or erratic & own.keys() or (late and checked >= own.keys()):
+            if not own or exempt & own.keys() or (late and checked >= own.keys()):
                 continue
             checked |= own.keys()
             before = np.stack([played[number].winners[deals], played[number].steps[deals]])
@@ -109,7 +114,7 @@ class Series(ABC, Generic[Result]):
                     f"The agent {who} has changed since {journal.file} began: it plays the same "
                     f"deals differently. {ADVICE}"
                 )
-            erratic |= own.keys()
+            exempt |= own.keys()
             _log.warning("The agent %s never plays alike twice, so a change may not show.", who)
 
     def _first_batches(self, journal: Journal) -> list[tuple[int, range]]:

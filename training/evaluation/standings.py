@@ -83,7 +83,8 @@ def _cell_text(cell: Evaluation, between: str = " ") -> str:
     low, high = (100 * end for end in cell.interval)
     rate = "under 0.1%" if cell.truncated_rate < 0.0005 else f"{cell.truncated_rate:.1%}"
     truncated = f"{between}{rate} truncated" if cell.truncated_rate else ""
-    return f"{cell.win_rate:.1%}{between}({low:.1f} to {high:.1f}){truncated}"
+    unusable = "" if cell.unusable_rate is None else f"{between}{cell.unusable_rate:.1%} unusable"
+    return f"{cell.win_rate:.1%}{between}({low:.1f} to {high:.1f}){truncated}{unusable}"
 
 
 def _heading(result: Tournament) -> str:
@@ -102,6 +103,8 @@ def _as_csv(result: Tournament) -> str:
         rates = cell.win_rate, *cell.interval, cell.truncated_rate
         names = not_a_formula(cell.agent), not_a_formula(cell.opponent)
         writer.writerow(["win_rate", *names, *rates, cell.games, *about])
+        if (rate := cell.unusable_rate) is not None:
+            writer.writerow(["unusable_rate", *names, rate, "", "", "", cell.games, *about])
     for each in result.ratings:
         values = each.rating, *each.interval
         writer.writerow(["rating", not_a_formula(each.agent), "", *values, "", "", *about])

@@ -12,6 +12,8 @@ import numpy as np
 from card_envs.engine.checks import shown
 from card_envs.system.extras import require_extra
 from card_envs.training.evaluation.intervals import student_interval
+from card_envs.training.evaluation.matches import summed
+from card_envs.training.evaluation.results import unusable_rate
 from card_envs.training.suite.scores import Estimate, Score
 
 
@@ -29,6 +31,11 @@ class Method:
     """Its score on each track. `tracks["main"]` is the method's score."""
     iqm: Estimate | None
     """The interquartile mean, with a stratified bootstrap interval. None for a single run."""
+
+    @property
+    def unusable_rate(self) -> float | None:
+        """The share of all runs' replies that named no move. None if it is no language model."""
+        return unusable_rate(summed([run.counts for run in self.runs]))
 
 
 def methods_of(scores: Sequence[Score]) -> list[Method]:

@@ -61,6 +61,9 @@ class Report:
                 for *what, each in figures
                 if each
             ]
+            if (rate := method.unusable_rate) is not None:
+                what = ["unusable rate", ""]
+                rows.append((method.name, len(method.runs), *what, rate, "", "", *about.values()))
         return tables.as_csv(rows)
 
     def as_dict(self) -> dict[str, Any]:
@@ -120,6 +123,10 @@ class Report:
         if any(each.iqm for each in self.methods):
             columns["runs"] = [str(len(each.runs)) for each in self.methods]
         columns |= {name: [str(x or "") for x in each] for name, each in self._columns().items()}
+        if any(
+            rates := ["" if (x := m.unusable_rate) is None else f"{x:.1%}" for m in self.methods]
+        ):
+            columns["unusable replies"] = rates
         scores = [list(columns), *zip(*columns.values(), strict=True)]
         chances = [(*pair, str(chance)) for pair, chance in self.improvements.items()]
         heading = "method", "other", "probability of improvement"

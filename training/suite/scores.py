@@ -6,7 +6,7 @@ import json
 import math
 import os
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +18,13 @@ from card_envs.system.files import user_path, write_atomically
 from card_envs.text.plain import printable
 from card_envs.training.evaluation.intervals import Z, rate_interval
 from card_envs.training.evaluation.journal import JOURNAL_FILE
-from card_envs.training.evaluation.results import listed
+from card_envs.training.evaluation.matches import summed
+from card_envs.training.evaluation.results import in_words, listed, unusable_rate
 from card_envs.training.suite.protocol import GAMES, MAIN, SETUPS, SIZES, SUITE, TRACKS, Setup
 from card_envs.training.suite.tables import aligned
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 has no `counts` and no `unusable_rate`."""
 SCORE_FILE = "score.json"
 RUN_FOLDERS = "run-[0-9]*"
 """The folders inside that of one command which scored several agents."""
@@ -66,6 +68,8 @@ class Cell(Estimate):
     """The score's standard error. A deal's rotations are one sample."""
     agent: str
     """The agent's name, and for a network a hash of its weights."""
+    counts: dict[str, int] = field(default_factory=dict)
+    """What the agent counted meanwhile, such as a language model's replies."""
 
     @classmethod
     def of(cls, setup: Setup, shares: NDArray[np.float64], truncated: float, agent: str) -> Cell:
@@ -144,6 +148,16 @@ class Score:
         groups = {track: [cell for cell in self.cells if cell.track == track] for track in TRACKS}
         return {track: mean_of(cells) for track, cells in groups.items() if cells}
 
+    @property
+    def counts(self) -> dict[str, int]:
+        """What the agent counted, over all cells."""
+        return summed([cell.counts for cell in self.cells])
+
+    @property
+    def unusable_rate(self) -> float | None:
+        """The share of the agent's replies that named no move. None if it is no language model."""
+        return unusable_rate(self.counts)
+
     def by_game(self, track: str) -> dict[str, Estimate]:
         """Each game's score on one track."""
         cells = [cell for cell in self.cells if cell.track == track]
@@ -166,7 +180,7 @@ class Score:
 
         tracks = {track: with_games(track, each) for track, each in self.tracks.items()}
         top = {"format": FORMAT, "complete": self.complete, **tracks[MAIN], "tracks": tracks}
-        return top | asdict(self)
+        return top | {"unusable_rate": self.unusable_rate} | asdict(self)
 
     def as_json(self) -> str:
         """The text of `score.json`."""
@@ -201,6 +215,8 @@ class Score:
         means.append(("mean", *map(str, self.tracks.values())))
         kind = "Score" if self.complete else "Partial score"
         verdict = f"{kind} of {printable(self.name)}: {self.tracks[MAIN]}. {self.heading}."
+        if self.counts:
+            verdict += f" Its counts: {printable(in_words(self.counts))}."
         return "\n\n".join([aligned(cells), aligned(means), verdict])
 
 
@@ -245,4 +261,6 @@ def _cell(stored: Any) -> Cell:
     low, high = cell.interval
     for value in cell.score, cell.standard_error, low, high, cell.win_rate, cell.truncated_rate:
         real_number("A cell's figure", value, 0, whole_number("players", cell.players, 2, 8))
+    for name in dict(**cell.counts):
+        whole_number("A count", cell.counts[name], -(2**63), 2**63)
     return cell

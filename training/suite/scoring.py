@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Collection
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -10,16 +11,22 @@ import numpy as np
 import card_envs
 from card_envs.agents import Agent, load_agent
 from card_envs.agents.baselines import baseline
+from card_envs.agents.text.cache import REPLIES_FILE
 from card_envs.core.chance import mix
 from card_envs.engine.registry import GameRef
 from card_envs.training.evaluation.identity import fingerprint, identity
 from card_envs.training.evaluation.journal import JOURNAL_FILE
 from card_envs.training.evaluation.matches import Match, Played, against_field
+from card_envs.training.evaluation.parts import text_agents
 from card_envs.training.evaluation.series import Series
 from card_envs.training.suite.protocol import SETUPS, SIZES, SUITE
 from card_envs.training.suite.scores import RUN_FOLDERS, SCORE_FILE, Cell, Score
 
-FILES = [f"{run}{name}" for run in ("", f"{RUN_FOLDERS}/") for name in (JOURNAL_FILE, SCORE_FILE)]
+FILES = [
+    f"{run}{name}"
+    for run in ("", f"{RUN_FOLDERS}/")
+    for name in (JOURNAL_FILE, REPLIES_FILE, SCORE_FILE)
+]
 """Patterns for all that scoring leaves in a folder, for one agent or for several."""
 
 _DEALS = 105  # a random stream of the seed, which no training run uses
@@ -34,6 +41,8 @@ class Scoring(Series[Score]):
     def __init__(
         self, name: str, agents: dict[str, Agent], tracks: Collection[str], size: str, seed: int
     ) -> None:
+        if any(m.on_unusable == "random" for each in agents.values() for m in text_agents(each)):
+            raise ValueError("The suite gives no credit for random moves. Leave out on_unusable.")
         self.name, self.by_game, self.size, self.seed = name, agents, size, seed
         self.agents, self.files = list(agents.values()), {SCORE_FILE: Score.as_json}
         places = [at for at, s in enumerate(SETUPS) if s.game in agents and s.track in tracks]
@@ -77,4 +86,5 @@ class Scoring(Series[Score]):
         setup = self.setups[number]
         agent, shares = self.by_game[setup.game], played.shares(np.arange(setup.players))
         about = " ".join(filter(None, [identity(agent), fingerprint(agent)]))
-        return Cell.of(setup, shares, float((played.winners == 0).mean()), about)
+        cell = Cell.of(setup, shares, float((played.winners == 0).mean()), about)
+        return replace(cell, counts=played.counts[0] if played.counts else {})

@@ -118,7 +118,7 @@ def test_the_command_writes_every_form(cli, rng):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"format": 2}, "newer format"),
+        ({"format": 3}, "newer format"),
         ({"suite": "cards-v9"}, "of the suite 'cards-v9'"),
         ({"size": "full"}, "not those of cards-v1 at size full"),
         ({"cells": []}, "not those of"),
