@@ -21,7 +21,8 @@ _MARK = re.compile(
     | \\boxed\{{(?P<boxed>[^{{}}]*)\}}
     | (?:^|(?<=[.!,;>"]))[ \t-]*  # a label begins a clause, so "Bad move:" is none
       (?:(?:so|thus|therefore|my|the|final|best|chosen|selected)[ ])*
-      {_KEY}(?:[ ]*:|[ ]is\b:?) (?!\s*(?:<|\\boxed)) \s* (?:{_KEY}:)? (?P<labelled>.*)""",
+      {_KEY}(?:[ ]*:|[ ]is\b:?) (?!\s*(?:<|\\boxed)) \s* (?:{_KEY}:)?
+      (?P<labelled>.*?) (?=$|(?<=[.!,;])[ ]*{_KEY}:)""",
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
 _OPENING = re.compile(
@@ -64,7 +65,7 @@ def read_move(table: Table, reply: str) -> int:
     action = _legal_action(table, answer.phrase)
     name = table.action_names[action]
     after = answer.after.replace(f"({meaning(table.definition, name, table.view())})", "")
-    if _HEDGE.search(re.split(r"[.!?](?!\S)|\n", answer.before)[-1]):
+    if _HEDGE.search(re.split(r"[.!?](?!\S)|(?<![:\n])\n", answer.before)[-1]):
         raise IllegalMove(f"It does not commit to {name}.")
     if _SECOND_THOUGHTS.search(after) or _mentions_another(table, action, after):
         raise IllegalMove(f"It goes on after {name}, so that may not be its choice.")
