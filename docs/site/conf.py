@@ -25,7 +25,7 @@ extensions = [
 ]
 
 root_doc = "README"
-include_patterns = ["README.md", "docs/**.md", "docs/reference/*.rst", "notebooks/*.ipynb"]
+include_patterns = ["*.md", "docs/**.md", "docs/reference/*.rst", "notebooks/*.ipynb"]
 exclude_patterns = [".*", "build", "runs"]
 
 myst_enable_extensions = ["html_image"]
