@@ -19,10 +19,11 @@ from card_envs.core.state import (
 from card_envs.core.symmetry import Relabelling, Symmetry
 from card_envs.drawing.furniture import Furniture, Seat
 from card_envs.drawing.kit import caption, face_down, face_up
-from card_envs.engine.game import Game, View
+from card_envs.engine.game import Game
 from card_envs.engine.names import Names
 from card_envs.engine.options import RANDOM_START, STEP_LIMIT, Option, players_option
 from card_envs.engine.position import PositionReader, as_bits, left_over, require
+from card_envs.text.words import View
 
 __all__ = [
     "RANDOM_START",

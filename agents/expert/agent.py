@@ -21,9 +21,9 @@ from card_envs.core.chance import SEEDS, mix_many
 from card_envs.engine.checks import whole_number
 from card_envs.engine.decisions import Decisions
 from card_envs.engine.game import States
+from card_envs.engine.game_batch import Flags, Numbers
 from card_envs.engine.options import Rules
 from card_envs.engine.registry import find_game
-from card_envs.engine.tables import Flags, Numbers
 
 VERSION = 1
 """Any change to how it plays raises this."""

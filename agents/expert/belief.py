@@ -20,9 +20,9 @@ from card_envs.agents.networks.runtime import Runtime
 from card_envs.core.chance import SEEDS
 from card_envs.engine.agent_batch import AgentBatch
 from card_envs.engine.game import Game, States
+from card_envs.engine.game_batch import Numbers
 from card_envs.engine.options import Rules
 from card_envs.engine.registry import GameRef, find_game
-from card_envs.engine.tables import Numbers
 from card_envs.system.blas import one_blas_thread
 
 _TABLES, _DECISIONS_PER_BATCH = 256, 2

@@ -9,8 +9,7 @@ from card_envs.core.chance import mix_many
 from card_envs.engine.agent_batch import AgentBatch
 from card_envs.engine.decisions import Decisions
 from card_envs.engine.game import States
-from card_envs.engine.game_batch import GameBatch
-from card_envs.engine.tables import Numbers
+from card_envs.engine.game_batch import GameBatch, Numbers
 
 # A rollout's result is the mean of the values at these of the seat's next choices. An early one
 # repeats the network's own errors, and a late one is noisy.

@@ -13,9 +13,8 @@ from card_envs.agents.networks.sampling import Masks, probabilities
 from card_envs.agents.networks.trained_on import warn_of_unseen_rules
 from card_envs.agents.networks.weights import to_tensors
 from card_envs.engine.decisions import Decisions
-from card_envs.engine.game_batch import GameBatch
+from card_envs.engine.game_batch import GameBatch, Numbers
 from card_envs.engine.policies import CompiledPolicy
-from card_envs.engine.tables import Numbers
 
 
 class NetworkAgent:

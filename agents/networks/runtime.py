@@ -10,7 +10,7 @@ from card_envs.agents.networks.fused_network import FusedLayers, fuse
 from card_envs.agents.networks.numpy_network import Floats, Network
 from card_envs.agents.networks.onnx_network import OnnxNetwork
 from card_envs.agents.networks.sampling import Masks, sample
-from card_envs.engine.tables import Numbers
+from card_envs.engine.game_batch import Numbers
 
 
 class Runtime:

@@ -3,12 +3,13 @@
 from typing import SupportsIndex
 
 from card_envs.engine.checks import IllegalMove, flag
-from card_envs.engine.game import Game, View
+from card_envs.engine.game import Game
 from card_envs.engine.moves import checked_length
 from card_envs.engine.options import variations
 from card_envs.engine.table import Table, one_table
 from card_envs.text.narration import meaning
 from card_envs.text.plain import printable
+from card_envs.text.words import View
 
 Messages = list[dict[str, str]]
 

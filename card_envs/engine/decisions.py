@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from card_envs.engine.checks import IllegalMove, checked_seed, whole_number
-from card_envs.engine.game import Game, View
+from card_envs.engine.game import Game
 from card_envs.engine.game_batch import GameBatch, OneTable
 from card_envs.engine.moves import Events, checked_length
 from card_envs.engine.snapshots import write_view
 from card_envs.engine.table import Table, one_table
+from card_envs.text.words import View
 
 FORFEIT = -(2**31)
 """What an agent answers in place of an action, to give up: the other seats share the win."""

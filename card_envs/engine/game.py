@@ -20,7 +20,7 @@ from card_envs.engine.options import Option, Rules, settle, variations
 from card_envs.engine.position import PositionReader
 from card_envs.text.narration import rules_page
 from card_envs.text.plain import render_text
-from card_envs.text.words import View as View
+from card_envs.text.words import View
 
 States = NDArray[np.void]
 

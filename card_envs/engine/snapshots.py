@@ -10,10 +10,11 @@ from card_envs.core.chance import mix, reseed
 from card_envs.core.driving import update_legal
 from card_envs.core.state import State, is_over, legal_count
 from card_envs.engine.checks import shown, whole_number
-from card_envs.engine.game import Game, States, View
+from card_envs.engine.game import Game, States
 from card_envs.engine.options import Rules
 from card_envs.engine.position import PositionReader, as_list, require
 from card_envs.engine.registry import find_game
+from card_envs.text.words import View
 
 
 def _public(game: Game, rules: Rules, state: State) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from card_envs.core.state import WORD_BITS
 from card_envs.drawing import pictures, svg
 from card_envs.drawing.shapes import Scene
 from card_envs.engine.checks import IllegalMove, checked_seed, flag, shown, whole_number
-from card_envs.engine.game import Game, States, View
+from card_envs.engine.game import Game, States
 from card_envs.engine.history import Digest, Leg, copied, digest, events, history
 from card_envs.engine.kernels import OVER, REFUSED
 from card_envs.engine.moves import Events, checked_length
@@ -24,6 +24,7 @@ from card_envs.engine.registry import GameRef
 from card_envs.engine.snapshots import read_position, write_position, write_view
 from card_envs.engine.table_base import TableBase
 from card_envs.text.narration import move_in_words
+from card_envs.text.words import View
 
 _ONE_ROW = np.ones(1, np.bool_)
 _empty, _INT8 = np.empty, np.dtype(np.int8)  # looking them up in `np` takes as long as the call

@@ -21,7 +21,7 @@ from card_envs.engine.checks import (
     whole_number,
 )
 from card_envs.engine.game import States
-from card_envs.engine.game_batch import GameBatch
+from card_envs.engine.game_batch import Flags, GameBatch, Numbers
 from card_envs.engine.interrupts import uninterrupted
 from card_envs.engine.moves import Events, checked_length
 from card_envs.engine.registry import GameRef
@@ -31,9 +31,6 @@ from card_envs.engine.table_base import TableBase
 from card_envs.engine.threads import MAX_THREADS, in_slices
 
 MAX_TABLES = 2**22
-
-Flags = NDArray[np.bool_]
-Numbers = NDArray[np.int64]
 
 
 def seed_stream(seed: int, indices: Numbers) -> Numbers:

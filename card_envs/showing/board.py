@@ -11,10 +11,11 @@ from rich.text import Text
 
 from card_envs.drawing.colours import INK
 from card_envs.drawing.furniture import Furniture, Seat
-from card_envs.engine.game import Game, View
+from card_envs.engine.game import Game
 from card_envs.text.cards import SUIT_SIGNS
 from card_envs.text.narration import meaning, seat_names
 from card_envs.text.plain import counted, printable
+from card_envs.text.words import View
 
 _FRENCH_CARD = re.compile(r"\b(10|[2-9AJQK])([CDHS])\b")
 

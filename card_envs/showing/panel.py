@@ -7,7 +7,6 @@ from typing import Any
 from markdown_it import MarkdownIt
 
 from card_envs.drawing.shapes import Scene
-from card_envs.engine.game import View
 from card_envs.engine.kernels import REFUSED
 from card_envs.engine.table import Table
 from card_envs.showing.half_moves import can_cancel, is_revocable, set_aside, stages
@@ -23,6 +22,7 @@ from card_envs.text.narration import (
     verdict,
     why_not,
 )
+from card_envs.text.words import View
 
 _EARLIER_LINES = 200
 

@@ -9,7 +9,6 @@ from card_envs.agents import AgentLike, choose, load_agent
 from card_envs.engine.agent_batch import blame
 from card_envs.engine.checks import IllegalMove, checked_seed
 from card_envs.engine.decisions import Agent, AgentError, name_of
-from card_envs.engine.game import View
 from card_envs.engine.table import Table
 from card_envs.records import Record
 from card_envs.showing.half_moves import can_cancel, is_revocable, stages
@@ -17,6 +16,7 @@ from card_envs.showing.hints import hint
 from card_envs.showing.showdown import winning_cards
 from card_envs.text.narration import move_in_words, new_in_hand, won_with
 from card_envs.text.plain import printable
+from card_envs.text.words import View
 
 
 def for_players(error: Exception) -> str:

@@ -18,9 +18,10 @@ from card_envs.agents.simple.random import RandomAgent
 from card_envs.engine.agent_batch import AgentBatch, distinct_opponents, seated
 from card_envs.engine.checks import whole_number
 from card_envs.engine.decisions import Agent, AgentError, name_of
+from card_envs.engine.game_batch import Numbers
 from card_envs.engine.options import Rules
 from card_envs.engine.registry import GameRef
-from card_envs.engine.tables import Numbers, seed_stream
+from card_envs.engine.tables import seed_stream
 from card_envs.records.record import Record
 from card_envs.system.blas import one_blas_thread
 from card_envs.training.evaluation.generators import seeded

@@ -8,7 +8,7 @@ from itertools import permutations
 import numpy as np
 from numpy.typing import NDArray
 
-from card_envs.engine.tables import Numbers
+from card_envs.engine.game_batch import Numbers
 from card_envs.training.evaluation.matches import Played
 
 _ELO = 400 / math.log(10)

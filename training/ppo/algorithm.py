@@ -19,7 +19,7 @@ from card_envs.agents.networks.sampling import Masks, Order, sample
 from card_envs.core.chance import SEEDS, mix
 from card_envs.engine.checks import choice, flag, real_number, shown, whole_number
 from card_envs.engine.decisions import Agent
-from card_envs.engine.tables import Numbers
+from card_envs.engine.game_batch import Numbers
 from card_envs.selfplay import Rollout
 from card_envs.selfplay.trajectories import Trajectories
 from card_envs.training.ppo.copies import checksum, frozen_copy, move_towards

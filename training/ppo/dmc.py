@@ -9,7 +9,7 @@ from torch import Tensor
 from card_envs.agents.networks.numpy_network import Floats
 from card_envs.agents.networks.sampling import Masks, Order, sample
 from card_envs.core.chance import SEEDS
-from card_envs.engine.tables import Numbers
+from card_envs.engine.game_batch import Numbers
 from card_envs.training.ppo import SelfPlayPPO
 from card_envs.training.ppo.legal import LegalActions
 from card_envs.training.ppo.minibatches import Minibatch

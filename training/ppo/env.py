@@ -13,11 +13,11 @@ from card_envs.agents import AgentLike, load_agent
 from card_envs.engine.agent_batch import ask
 from card_envs.engine.checks import checked_seed, real_number, shown, whole_number
 from card_envs.engine.decisions import Agent
+from card_envs.engine.game_batch import Numbers
 from card_envs.engine.interrupts import uninterrupted
 from card_envs.engine.kernels import OUTSIDE
 from card_envs.engine.options import MAX_STEPS
 from card_envs.engine.registry import GameRef
-from card_envs.engine.tables import Numbers
 from card_envs.training.settings import SELF
 
 

@@ -15,7 +15,7 @@ from card_envs.agents.loading import path_name
 from card_envs.agents.networks.agent import NetworkAgent
 from card_envs.agents.networks.numpy_network import Network
 from card_envs.core.chance import mix
-from card_envs.engine.tables import Numbers
+from card_envs.engine.game_batch import Numbers
 from card_envs.system.signals import Interrupted, defer_signals, raise_on_signals
 from card_envs.training.evaluate import Evaluation
 from card_envs.training.ppo import SelfPlayPPO

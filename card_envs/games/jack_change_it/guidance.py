@@ -1,7 +1,7 @@
 """For a person at the table: what is being decided, and which rule forbids a move."""
 
-from card_envs.engine.game import View
 from card_envs.text.cards import card_in_words, rank_word, suit_word
+from card_envs.text.words import View
 
 
 def question(view: View) -> str:

@@ -8,9 +8,9 @@ from card_envs.core.bits import count, members
 from card_envs.core.cards import CARDS, DECK, JACK, RANKS, SUITS, TWO, rank_of, suit_of, whole_rank
 from card_envs.core.state import State
 from card_envs.engine.french import pile_names, read_shedding_cards
-from card_envs.engine.game import View
 from card_envs.engine.position import RANK_NAMES, SUIT_NAMES, PositionReader, as_bits, require
 from card_envs.games.jack_change_it.rules import ACE_OF_HEARTS
+from card_envs.text.words import View
 
 
 def _face_up(state: State) -> dict[str, Any]:

@@ -8,8 +8,8 @@ from card_envs.drawing.french import FRENCH, face, suit_symbol
 from card_envs.drawing.furniture import Furniture, Seat, fan, heading, stack
 from card_envs.drawing.lettering import pill, text
 from card_envs.drawing.shapes import Polygon, Sprite, arc, cached, centred, disc
-from card_envs.engine.game import View
 from card_envs.text.cards import suit_word
+from card_envs.text.words import View
 
 _TOP, _CAPTIONS = 26, 170
 

@@ -1,9 +1,9 @@
 """Jack Change It in words."""
 
 from card_envs.core.cards import SUITS
-from card_envs.engine.game import View
 from card_envs.text.cards import card_in_words, suit_named, suit_word
 from card_envs.text.plain import counted, spaced
+from card_envs.text.words import View
 
 
 def describe(view: View) -> list[str]:

@@ -2,10 +2,10 @@
 
 from collections import Counter
 
-from card_envs.engine.game import View
 from card_envs.games.trading_poker.rules import MOST_A_SIDE, SMALLEST_HAND
 from card_envs.games.trading_poker.text import bargain, suits_in_words
 from card_envs.text.cards import card_in_words, suit_word
+from card_envs.text.words import View
 
 _PHASES = {
     "choose": ("pass pile wash ask", "First choose a dealing: go to the pile, or ask a seat."),

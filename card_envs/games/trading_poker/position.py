@@ -9,7 +9,6 @@ from card_envs.core.bits import has, members
 from card_envs.core.cards import CARDS, SUITS
 from card_envs.core.state import State
 from card_envs.engine.french import card_names, pile_names
-from card_envs.engine.game import View
 from card_envs.engine.hidden_cards import HIDDEN
 from card_envs.engine.names import Names
 from card_envs.engine.position import (
@@ -24,6 +23,7 @@ from card_envs.engine.position import (
 from card_envs.games.trading_poker import hands, memory, rules
 from card_envs.games.trading_poker.public_facts import PublicFacts
 from card_envs.games.trading_poker.validation import check_position, declarations
+from card_envs.text.words import View
 
 _PHASE_NAMES = Names("phase", rules.PHASES)
 

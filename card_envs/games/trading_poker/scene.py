@@ -8,9 +8,9 @@ from card_envs.drawing.french import FRENCH, suit_symbol
 from card_envs.drawing.furniture import Furniture, Seat, heading, panel, spread, stack
 from card_envs.drawing.lettering import label
 from card_envs.drawing.shapes import Placed, Sprite, cached, centred, moved
-from card_envs.engine.game import View
 from card_envs.games.trading_poker.text import stage
 from card_envs.text.plain import counted
+from card_envs.text.words import View
 
 _PANEL_WIDTH, _PANEL_HEIGHT = 380, 204
 _CENTRE = _PANEL_WIDTH / 2

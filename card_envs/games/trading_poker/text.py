@@ -3,9 +3,9 @@
 import re
 
 from card_envs.core.cards import RANKS, SUITS
-from card_envs.engine.game import View
 from card_envs.text.cards import card_in_words, suit_named, suit_word
 from card_envs.text.plain import counted, spaced
+from card_envs.text.words import View
 
 TYPING_TIP = 'Open a talk with "ask seat 2". Then type a whole offer: "2 hearts for 1 spade".'
 _STAGES = {"terms": "so far", "answer": "proposed", "give": "agreed"}

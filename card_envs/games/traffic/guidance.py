@@ -2,9 +2,9 @@
 
 from card_envs.core.bits import members
 from card_envs.core.cards import RANKS
-from card_envs.engine.game import View
 from card_envs.games.traffic.rules import FLEX, HAND_LIMIT, ranks_fitting
 from card_envs.text.cards import rank_word
+from card_envs.text.words import View
 
 
 def question(view: View) -> str:

@@ -8,10 +8,10 @@ from card_envs.core.bits import count, has, members
 from card_envs.core.cards import RANKS, rank_of
 from card_envs.core.state import State
 from card_envs.engine.french import pile_names, read_shedding_cards
-from card_envs.engine.game import View
 from card_envs.engine.names import Names
 from card_envs.engine.position import PositionReader, as_bits, require
 from card_envs.games.traffic import rules
+from card_envs.text.words import View
 
 _FLEX_NAMES = Names("flex card", rules.FLEX)
 _DIRECTION_NAMES = Names("direction card", RANKS[:10])

@@ -9,8 +9,8 @@ from card_envs.drawing.french import FRENCH, face
 from card_envs.drawing.furniture import Furniture, Seat, fan, heading, stack
 from card_envs.drawing.lettering import text
 from card_envs.drawing.shapes import Box, Placed, Sprite, cached, outline, shifted
-from card_envs.engine.game import View
 from card_envs.games.traffic.text import FLEX_MEANINGS
+from card_envs.text.words import View
 
 _TOP, _CAPTIONS, _FLEX_WIDTH = 10, 152, 122
 _ARROW = ((0, -1), (0.9, 0), (0.36, 0), (0.36, 0.9), (-0.36, 0.9), (-0.36, 0), (-0.9, 0))

@@ -1,10 +1,10 @@
 """Traffic in words."""
 
 from card_envs.core.cards import RANKS
-from card_envs.engine.game import View
 from card_envs.text.cards import card_in_words
 from card_envs.text.narration import by_lot, cards_used
 from card_envs.text.plain import spaced
+from card_envs.text.words import View
 
 FLEX_MEANINGS = {"jack": "Sets", "queen": "Sequences", "king": "Sameness", "joker": "Skip"}
 

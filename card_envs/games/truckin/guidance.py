@@ -1,9 +1,9 @@
 """For a person at the table: what is being decided, and which rule forbids a move."""
 
-from card_envs.engine.game import View
 from card_envs.games.truckin.cards import SUIT_WORDS, SUITS
 from card_envs.games.truckin.rules import HAND_LIMIT, SWAP
 from card_envs.text.plain import counted
+from card_envs.text.words import View
 
 _MELD = "a Rig, a City and a Haulin card whose numbers are alike, in a row, 1-3-5 or 2-4-6"
 

@@ -7,7 +7,6 @@ from typing import Any
 from card_envs.core import piles
 from card_envs.core.bits import count, lowest, members
 from card_envs.core.state import State, seat_after
-from card_envs.engine.game import View
 from card_envs.engine.hidden_cards import HIDDEN
 from card_envs.engine.names import Names
 from card_envs.engine.position import PositionReader, as_bits, left_over, require
@@ -22,6 +21,7 @@ from card_envs.games.truckin.cards import (
     suit_of,
     whole_suit,
 )
+from card_envs.text.words import View
 
 _CARD_NAMES = Names("card", (*CARDS, *KINDS))  # from 48 up: a kind, its copy left open
 _PHASE_NAMES = Names("phase", rules.PHASES)

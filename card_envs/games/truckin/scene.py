@@ -7,10 +7,10 @@ from card_envs.drawing.colours import GOLD, PALE, SHADE
 from card_envs.drawing.furniture import Furniture, Seat, heading, space, stack
 from card_envs.drawing.lettering import pill
 from card_envs.drawing.shapes import Placed, centred, zoomed
-from card_envs.engine.game import View
 from card_envs.games.truckin.faces import DECK, WIDTH, face
 from card_envs.games.truckin.rules import PHASES
 from card_envs.text.plain import printable
+from card_envs.text.words import View
 
 _ZOOM, _TOP, _CAPTIONS = 0.88, 26, 155
 

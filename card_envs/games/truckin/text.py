@@ -1,11 +1,11 @@
 """Truckin in words."""
 
-from card_envs.engine.game import View
 from card_envs.engine.options import Rules
 from card_envs.games.truckin.card_names import CARD_NAMES
 from card_envs.games.truckin.cards import SUIT_WORDS
 from card_envs.text.narration import by_lot, cards_used
 from card_envs.text.plain import spaced
+from card_envs.text.words import View
 
 
 def _named(cards: list[str]) -> list[str]:
