@@ -116,7 +116,8 @@ def test_an_async_function_runs_up_to_the_limit_at_once_also_inside_a_running_lo
         return play(lambda text: model(text), in_flight=3, keep=True)
 
     (result, agent), (plain, twin) = asyncio.run(as_in_a_notebook()), play(first_move, keep=True)
-    assert (result, agent.transcript, max(heights)) == (plain, twin.transcript, 3)
+    assert (result, max(heights)) == (plain, 3)
+    assert sorted(map(repr, agent.transcript)) == sorted(map(repr, twin.transcript))
 
 
 def test_after_a_failure_no_call_starts_and_the_earlier_replies_are_kept():

@@ -99,8 +99,8 @@ def test_an_evaluation_keeps_its_records(cli, monkeypatch, number):
 
 def test_windows_gets_no_more_workers_than_it_allows(monkeypatch):
     monkeypatch.setattr(local, "sys", type("Windows", (), {"platform": "win32"}))
-    with local.on_processes(100) as (_, count):
-        assert count == 61
+    with local.on_processes(100) as (_, ahead):
+        assert ahead == 61 * local.AHEAD
 
 
 def stuck(observation):
