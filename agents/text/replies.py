@@ -25,19 +25,22 @@ _MARK = re.compile(
       (?P<labelled>.*?) (?=$|(?<=[.!,;])[ ]*{_KEY}:)""",
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
+_HEADING = re.compile(rf"^ *(?:(?:my|final) )*{_KEY}[ \r]*$", re.IGNORECASE | re.MULTILINE)
 _OPENING = re.compile(
     rf"^\s*(?:{_KEY}:)?[\s\[<-]*(?:i(?: will|'ll| choose to)? (?:choose |pick |(?=\w)))?",
     re.IGNORECASE,
 )
 _ASIDE = re.compile(r"[(;!\]>\n]|\.\s|\s[-\u2013]\s|\u2014|,?\s(?:because|since|now)\b")
 _HEDGE = re.compile(
-    r"n't\b|\b(?:not|never|avoid|if|unless|could|might|maybe|perhaps|example|instead of|than)\b",
+    r"n't\b|\b(?:not|never|avoid|if|unless|could|might|maybe|perhaps|example|instead of|than"
+    r"|rejected|ruled out|turned down|(?:i'm|am|was) (?:considering|thinking))\b",
     re.IGNORECASE,
 )
 _SECOND_THOUGHTS = re.compile(
     r"\?|\bno[,.!]|\b(?:wait|actually|instead|rather|but|however|hmm+|alternatively|reconsider"
     r"|second thoughts?|never mind|scratch|correction|sorry|oops|mistake|blunder|wrong|bad|worse"
     r"|better|loses|illegal|won't|shouldn't|don't want|(?:will|should|would) not"
+    r"|rejected|ruled out|turned down|terrible|awful|worst|tempting|nope"
     r"|not (?:really|yet|that|this|good))\b",
     re.IGNORECASE,
 )
@@ -104,8 +107,12 @@ def _answer(before: str, marked: str, after: str) -> _Answer:
 
 
 def _whole(table: Table, text: str) -> _Answer:
-    """The answer of a reply that marks none, and so has to be a move and no more."""
-    answer = _answer("", text, "")
+    """The answer of a reply that marks none, and so has to be a move and no more.
+
+    Under a heading such as "Answer", only what follows the heading has to be.
+    """
+    *before, rest = _HEADING.split(text)
+    answer = _answer("".join(before), rest, "")
     if not _actions(table, answer.phrase) or re.search(
         r"\w", re.sub(r"\(.*\)|now", "", answer.after)
     ):
