@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -23,6 +24,11 @@ def argument_type(parse: Callable[[str], Any]) -> Callable[[str], Any]:
 
 
 count = argument_type(parse_count)
+
+
+def names(text: str) -> list[str]:
+    """The names in a list with commas or spaces."""
+    return re.findall(r"[^\s,]+", text.lower())
 
 
 class Once(argparse.Action):
@@ -58,6 +64,13 @@ def add_rule_argument(parser: argparse.ArgumentParser) -> None:
         default=[],
         metavar="NAME=VALUE",
         help="set one of the game's options, such as joker=true; may be repeated",
+    )
+
+
+def add_only_argument(parser: argparse.ArgumentParser) -> None:
+    """Add `--only`."""
+    parser.add_argument(
+        "--only", type=names, action="extend", metavar="GAME,GAME", help="play only these games"
     )
 
 

@@ -18,6 +18,7 @@ _COMMANDS = {
     "games": "list the games and their options",
     "train": "train an agent in self-play, with PPO or Deep Monte Carlo",
     "score": "score an agent on the benchmark suite",
+    "puzzles": "score an agent on 400 single decisions, which is cheap for a language model",
     "report": "make one table or plot of several scores",
     "evaluate": "measure one agent among copies of another",
     "compare": "tell which of two agents does better against the same field",

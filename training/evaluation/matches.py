@@ -138,14 +138,14 @@ class Match:
         needs_history = any(type(agent) not in _WITHOUT_MEMORY for agent in self.agents)
         if not (needs_history or self.recorded or self.tallied):
             tables.games.log.switch_off()
-        before, failure = [_counts(agent) for agent in self.agents], None
+        before, failure = [counts_of(agent) for agent in self.agents], None
         try:
             with one_blas_thread(), seeded(self.agents if self.reseeds else (), int(seeds[0])):
                 tables.run()
         except AgentError as error:
             failure = error
         counts = [
-            {name: total - old.get(name, 0) for name, total in _counts(agent).items()}
+            {name: total - old.get(name, 0) for name, total in counts_of(agent).items()}
             for agent, old in zip(self.agents, before, strict=True)
         ]
         whole = tables.over().reshape(-1, width).all(axis=1)
@@ -203,7 +203,8 @@ def _may_be_slow(agent: Agent) -> bool:
     return is_users(agent) and unstated
 
 
-def _counts(agent: Agent) -> dict[str, int]:
+def counts_of(agent: Agent) -> dict[str, int]:
+    """What an agent has counted so far, such as a language model's unusable replies."""
     counts = getattr(agent, "counts", None)
     items = counts.items() if isinstance(counts, dict) else ()
     return {name: n for name, n in items if isinstance(name, str) and isinstance(n, int)}

@@ -7,7 +7,7 @@ from typing import Any
 
 from card_envs.agents import load_agent
 from card_envs.cli import running
-from card_envs.cli.arguments import add_json_argument, count, print_json
+from card_envs.cli.arguments import add_json_argument, add_only_argument, count, names, print_json
 from card_envs.engine.checks import checked_seed, choice, shown
 from card_envs.system.extras import require_extra
 from card_envs.system.files import user_path
@@ -22,10 +22,6 @@ from card_envs.training.suite.scores import run_folders
 from card_envs.training.suite.scoring import FILES
 
 
-def _names(text: str) -> list[str]:
-    return re.findall(r"[^\s,]+", text.lower())
-
-
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "agents",
@@ -34,11 +30,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"{running.AGENTS}. In it, {{game}} stands for each game's name. "
         "Several for one game get a row each, or with --name are runs of one method",
     )
+    add_only_argument(parser)
     parser.add_argument(
-        "--only", type=_names, action="extend", metavar="GAME,GAME", help="play only these games"
-    )
-    parser.add_argument(
-        "--tracks", type=_names, action="extend", help=f"(default: {','.join(TRACKS)})"
+        "--tracks", type=names, action="extend", help=f"(default: {','.join(TRACKS)})"
     )
     sizes = parser.add_mutually_exclusive_group()
     sizes.add_argument(
