@@ -197,5 +197,6 @@ def test_a_cluster_loses_a_node_in_mid_run_and_no_game_and_then_serves_a_client(
     with tempfile.TemporaryDirectory() as folder:  # the paths of Ray's sockets must be short
         code = f"from tests.training.parallel import two_nodes; two_nodes.main({folder!r})"
         # With gRPC's fork handlers, Ray Client's server often loses the child that it starts.
-        nodes = output(code, RAY_TMPDIR=folder, GRPC_ENABLE_FORK_SUPPORT=0, **loopback_settings())
+        own = {"RAY_TMPDIR": folder, "GRPC_ENABLE_FORK_SUPPORT": 0, "RAY_worker_niceness": 0}
+        nodes = output(code, **own, **loopback_settings())
     assert nodes == "[('127.0.0.1', False), ('127.0.0.1', True)]"

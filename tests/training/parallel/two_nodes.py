@@ -28,10 +28,10 @@ class Stranded(players.Counting):
 
     def __init__(self, sign, node=None):
         super().__init__()
-        self.sign, self.node = sign, node
+        self.sign, self.node, self.driver = sign, node, os.getpid()
 
     def act(self, decisions):
-        if self.node and not decisions.starts.any():
+        if self.node and os.getpid() != self.driver and not decisions.starts.any():
             if ray.get_runtime_context().get_node_id() == self.node:
                 self.sign.touch()
                 time.sleep(3600)
