@@ -38,6 +38,8 @@ def read_puzzles(path: str | os.PathLike[str]) -> list[Puzzle]:
             puzzles.append(_checked(value))
         except ValueError as error:
             raise at_line(file, number, error) from None
+    if not puzzles:
+        raise ValueError(f"{file} holds no puzzles.")
     return puzzles
 
 

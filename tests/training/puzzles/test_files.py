@@ -66,6 +66,12 @@ def test_a_damaged_line_is_refused_by_its_number(edit, cause, tmp_path):
         read_puzzles(file)
 
 
+def test_an_empty_file_is_refused(tmp_path):
+    (file := tmp_path / "puzzles.jsonl").touch()
+    with pytest.raises(ValueError, match="holds no puzzles"):
+        read_puzzles(file)
+
+
 def test_a_puzzle_that_could_not_be_read_is_not_written(tmp_path):
     puzzle, file = read_puzzles(SAMPLE)[0], tmp_path / "puzzles.jsonl"
     for bad, cause in (replace(puzzle, seed=1), "do not replay"), ("play QS", "Expected a Puzzle"):
