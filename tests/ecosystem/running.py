@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
@@ -17,6 +18,13 @@ def run(*command, cwd, **variables):
     )
     assert done.returncode == 0, f"{command}\n{done.stdout}\n{done.stderr}"
     return done.stdout
+
+
+def python_with(name, folder):
+    """The Python of the layer that `make` builds from one file in examples/requirements."""
+    places = f"VENV={sys.prefix}", f"LAYERS={folder}"
+    run("make", "--file", "examples/examples.mk", *places, folder / name / ".ready", cwd=ROOT)
+    return folder / name / "bin" / "python"
 
 
 def assert_learned(output):

@@ -1,18 +1,10 @@
 """The libraries whose pins conflict with ours, each in the layer that `make` builds for it."""
 
-import sys
-
 import pytest
 
-from tests.ecosystem.running import ROOT, assert_learned, run
+from tests.ecosystem.running import ROOT, assert_learned, python_with, run
 
 pytestmark = pytest.mark.integration
-
-
-def python_with(name, folder):
-    places = f"VENV={sys.prefix}", f"LAYERS={folder}"
-    run("make", "--file", "examples/examples.mk", *places, folder / name / ".ready", cwd=ROOT)
-    return folder / name / "bin" / "python"
 
 
 @pytest.mark.parametrize("trainer", ["rllib", "tianshou", "torchrl"])
