@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from card_envs.adapters.sb3 import LearnerVecEnv
     from card_envs.agents import AgentLike
     from card_envs.agents.text.env import TextEnv
+    from card_envs.engine.rewards import Reward
 
     Opponents = AgentLike | Sequence[AgentLike]
 
@@ -54,6 +55,8 @@ def gym_env(
     render_mode: str | None = None,
     on_illegal: str = "forfeit",
     dtype: DTypeLike = "float32",
+    shaping: float = 0.0,
+    reward: Reward | None = None,
     **rules: Any,
 ) -> LearnerEnv:
     """A Gymnasium environment for one learner, with `opponents` in the other seats.
@@ -61,8 +64,18 @@ def gym_env(
     `opponents` is one agent, or a list with one for each seat to the learner's left.
     The learner's seat is drawn anew each game unless `seat` fixes it. With `skip_forced`, a
     decision that has one legal action is made without asking anyone.
+
+    `shaping` is for games that a beginner hardly ever finishes: it also pays for gains in the
+    game's progress, and truncates a game that makes none. `reward` is a function of your own.
     """
-    seating = {"seat": seat, "skip_forced": skip_forced, "on_illegal": on_illegal, "dtype": dtype}
+    seating = {
+        "seat": seat,
+        "skip_forced": skip_forced,
+        "on_illegal": on_illegal,
+        "dtype": dtype,
+        "shaping": shaping,
+        "reward": reward,
+    }
     return LearnerEnv(_learners(game, 1, opponents, rules, **seating), render_mode)
 
 
@@ -101,12 +114,21 @@ def vector_env(
     render_mode: str | None = None,
     on_illegal: str = "forfeit",
     dtype: DTypeLike = "float32",
+    shaping: float = 0.0,
+    reward: Reward | None = None,
     autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
     max_episode_steps: SupportsIndex | None = None,
     **rules: Any,
 ) -> LearnerVectorEnv:
     """What `gymnasium.make_vec` calls: tables that are each like `gym_env`, played as one batch."""
-    seating = {"seat": seat, "skip_forced": skip_forced, "on_illegal": on_illegal, "dtype": dtype}
+    seating = {
+        "seat": seat,
+        "skip_forced": skip_forced,
+        "on_illegal": on_illegal,
+        "dtype": dtype,
+        "shaping": shaping,
+        "reward": reward,
+    }
     learners = _learners(game, num_envs, opponents, rules, **seating)
     return LearnerVectorEnv(learners, render_mode, autoreset_mode, max_episode_steps)
 
@@ -122,13 +144,22 @@ def vec_env(
     render_mode: str | None = None,
     on_illegal: str = "forfeit",
     dtype: DTypeLike = "float32",
+    shaping: float = 0.0,
+    reward: Reward | None = None,
     **rules: Any,
 ) -> LearnerVecEnv:
     """A Stable-Baselines3 `VecEnv` of `count` tables, each like `gym_env`, played as one batch."""
     require_extra("train", "vec_env", "stable_baselines3")
     from card_envs.adapters.sb3 import LearnerVecEnv
 
-    seating = {"seat": seat, "skip_forced": skip_forced, "on_illegal": on_illegal, "dtype": dtype}
+    seating = {
+        "seat": seat,
+        "skip_forced": skip_forced,
+        "on_illegal": on_illegal,
+        "dtype": dtype,
+        "shaping": shaping,
+        "reward": reward,
+    }
     return LearnerVecEnv(
         _learners(game, count, opponents, rules, seed=seed, **seating), render_mode
     )

@@ -17,10 +17,10 @@ from card_envs.training.evaluation.matches import (
     whole_deals,
 )
 from card_envs.training.evaluation.playing import play_all
-from card_envs.training.evaluation.results import Evaluation, summary
+from card_envs.training.evaluation.results import Evaluation, SeatResult, summary
 from card_envs.training.parallel.workers import Workers
 
-__all__ = ["Evaluation", "Stopped", "evaluate"]
+__all__ = ["Evaluation", "SeatResult", "Stopped", "evaluate"]
 
 
 def evaluate(

@@ -57,6 +57,7 @@ class ExpertAgent:
             raise ValueError(f"An expert's rollouts sample from {policy.name}. Leave out :greedy.")
         self._rollouts = whole_number("The rollouts of an expert", rollouts, 1, MAX_ROLLOUTS)
         self._policy, self._infers, self.fingerprint = policy, infers, policy.digest()
+        self.provenance = policy.provenance
         self._network = Runtime(policy.network, deduplicate=True)
         name = f"expert-v{VERSION}:{self._rollouts}@{policy.name}"
         self.name = name if infers else f"{name} without inference"
@@ -116,8 +117,10 @@ class ExpertAgent:
         worlds = self._worlds(decisions, rows, counts, round_number)
         which, actions = np.nonzero(tried.repeat(counts, axis=0))
         shares = np.full((len(worlds), tried.shape[1]), np.nan)
+        history = self._policy.network.history
+        past = decisions.events(history)[rows.repeat(counts)[which]] if history else None
         shares[which, actions] = roll_out(
-            self._network, decisions.games, take_states(worlds, which), actions.copy()
+            self._network, decisions.games, take_states(worlds, which), actions.copy(), past
         )
         return np.split(shares, counts.cumsum()[:-1])
 

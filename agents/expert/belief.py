@@ -13,6 +13,7 @@ from itertools import count, islice
 import numpy as np
 from numpy.typing import NDArray
 
+from card_envs.agents.checks import checked_arrays
 from card_envs.agents.expert.determinization import resampled
 from card_envs.agents.networks.canonicalizer import Canonicalizer
 from card_envs.agents.networks.numpy_network import Floats, Network
@@ -71,7 +72,9 @@ def learn_belief(network: Runtime, rules: Rules, steps: int) -> Belief:
 def _pairs(network: Runtime, rules: Rules, rng: np.random.Generator) -> Iterator[_Observations]:
     """Another seat's observations in self-play: the real ones, then those in resampled worlds."""
     batch = AgentBatch(GameRef(network.network.game), [rules], _TABLES, [], skip_forced=True)
-    batch.games.log.switch_off()
+    history = network.network.history
+    if not history:
+        batch.games.log.switch_off()
     rows, over = np.arange(_TABLES), np.ones(_TABLES, np.bool_)
     for step in count():
         deals, hidden, choices = rng.integers(SEEDS, size=(3, _TABLES))
@@ -81,7 +84,8 @@ def _pairs(network: Runtime, rules: Rules, rng: np.random.Generator) -> Iterator
             places = rng.integers(1, rules["players"], _TABLES)
             sides = batch.states, resampled(waiting, rows, hidden)
             yield np.concatenate([_observe_other(batch.game, each, places) for each in sides])
-        batch.play(rows, network.choose(waiting.observations, waiting.masks, choices))
+        seen = checked_arrays(waiting, history=history)[0] if history else waiting.observations
+        batch.play(rows, network.choose(seen, waiting.masks, choices))
         over = batch.over()
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from card_envs.agents.networks.history import with_events
 from card_envs.agents.networks.numpy_network import Floats
 from card_envs.agents.networks.runtime import Runtime
 from card_envs.core.chance import mix_many
@@ -10,6 +11,7 @@ from card_envs.engine.agent_batch import AgentBatch
 from card_envs.engine.decisions import Decisions
 from card_envs.engine.game import States
 from card_envs.engine.game_batch import GameBatch, Numbers
+from card_envs.engine.moves import Events
 
 # A rollout's result is the mean of the values at these of the seat's next choices. An early one
 # repeats the network's own errors, and a late one is noisy.
@@ -34,14 +36,18 @@ def resampled(decisions: Decisions, rows: Numbers, seeds: Numbers) -> States:
     return worlds
 
 
-def roll_out(network: Runtime, games: GameBatch, worlds: States, actions: Numbers) -> Floats:
+def roll_out(
+    network: Runtime, games: GameBatch, worlds: States, actions: Numbers, past: Events | None = None
+) -> Floats:
     """The share of the win that the seat to move can expect in each world after an action.
 
     The network plays all seats. Its value is asked at that seat's next choices, where alone it has
-    been trained. Copies of a world share their random numbers.
+    been trained. Copies of a world share their random numbers. A network with a history gets the
+    `past` of each world, as that seat saw it.
     """
     batch = AgentBatch(games.ref, games.variants, len(worlds), [], skip_forced=True)
-    batch.games.log.switch_off()
+    if past is None:
+        batch.games.log.switch_off()
     _as_bytes(batch.states)[:] = _as_bytes(worlds)
     seats, seeds = worlds["seat"].copy(), worlds["seed"].copy()
     totals, own_choices = np.zeros(len(worlds), np.float32), np.zeros(len(worlds), np.int64)
@@ -51,6 +57,9 @@ def roll_out(network: Runtime, games: GameBatch, worlds: States, actions: Number
         rows = rows[~batch.over()[rows]]
         waiting = batch.decisions(rows)
         observations, masks, own = waiting.observations, waiting.masks, waiting.seats == seats[rows]
+        if past is not None:
+            events = continued(past[rows], seats[rows], waiting)
+            observations = with_events(batch.game, observations, events)
         own_choices[rows] += own
         if len(asked := np.flatnonzero(own & (own_choices[rows] >= _FIRST_BOOTSTRAP))):
             totals[rows[asked]] += network.values(observations.take(asked, axis=0)).clip(0, 1)
@@ -63,6 +72,22 @@ def roll_out(network: Runtime, games: GameBatch, worlds: States, actions: Number
     valued = _LAST_BOOTSTRAP - _FIRST_BOOTSTRAP + 1
     totals += np.minimum(_LAST_BOOTSTRAP - own_choices, valued) * _outcomes(batch.states, seats)
     return totals / np.float32(valued)
+
+
+def continued(past: Events, witnesses: Numbers, waiting: Decisions) -> Events:
+    """The deciding seats' last events: the rollout's, after those that its witnesses saw before."""
+    games, rows, length = waiting.games, waiting.tables, past.shape[1]
+    shift, players = (witnesses - waiting.seats)[:, None], games.states["players"][rows, None]
+    public = np.array(
+        [*games.ref.game.public_events, *range(len(waiting.action_names), len(waiting.event_names))]
+    )
+    movers, names = (past[..., 0] + shift) % players, past[..., 1]
+    theirs = np.stack([movers, np.where(shift != 0, public[names], names)], axis=2)
+    both = np.concatenate([np.where(past >= 0, theirs, past), waiting.events(length)], axis=1)
+    played = np.minimum(games.log.lengths[rows], length)[:, None]
+    places = np.arange(length) + played
+    places += (places >= length) * (length - played)  # past the padding in front of the rollout's
+    return np.take_along_axis(both, places[..., None], axis=1).astype(np.int16)
 
 
 def _outcomes(states: States, seats: Numbers) -> Floats:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from card_envs.agents.checks import checked_arrays
 from card_envs.agents.networks.numpy_network import Floats, Network
 from card_envs.agents.networks.onnx_network import OnnxNetwork
+from card_envs.agents.networks.provenance import Provenance
 from card_envs.agents.networks.runtime import Runtime
 from card_envs.agents.networks.sampling import Masks, probabilities
 from card_envs.agents.networks.trained_on import warn_of_unseen_rules
@@ -29,6 +30,11 @@ class NetworkAgent:
     def network(self) -> Network | OnnxNetwork:
         """The network that it plays."""
         return self._runtime.network
+
+    @property
+    def provenance(self) -> Provenance:
+        """What its training has been."""
+        return self.network.provenance
 
     def digest(self) -> str:
         """A hash of the weights, which may change under one name."""
@@ -58,7 +64,7 @@ class NetworkAgent:
 
     def arrays(self, decisions: Decisions) -> tuple[NDArray[np.int8], Masks, Numbers]:
         """The checked observations, masks and seeds, with a warning for rules that it never saw."""
-        arrays = checked_arrays(decisions, self.network.game)
+        arrays = checked_arrays(decisions, self.network.game, self.network.history)
         self._check_rules(decisions.games)
         return arrays
 
@@ -73,3 +79,8 @@ def as_returns(shares: Floats, decisions: Decisions) -> Floats:
     """Convert shares of the win, with a row for each decision, to the game's returns."""
     players = decisions.games.states["players"][decisions.tables].astype(np.float32)
     return np.asarray((players * shares.T - 1) / (players - 1), np.float32).T
+
+
+def has_history(agent: object) -> bool:
+    """Whether an agent is a network that is given events."""
+    return isinstance(agent, NetworkAgent) and bool(agent.network.history)

@@ -6,7 +6,7 @@ serves all suits or ranks, and the network learns each situation once instead of
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from card_envs.agents.networks.history import EVENT_AXIS, history_of, layout_with
 from card_envs.core.compiler.jit import compiled, kernel
 from card_envs.core.layout import Layout
 from card_envs.core.symmetry import Relabelling, Symmetry
@@ -37,19 +38,24 @@ class Canonicalizer:
     """What each input is multiplied by."""
 
     @classmethod
-    def of(cls, game: Game, symmetric: bool = True, ignore: Collection[str] = ()) -> Canonicalizer:
-        """An unscaled one for a game, without the segments in `ignore`."""
-        plain = Symmetry([Relabelling({}, {})], {})
-        symmetry, layout = game.symmetry() if symmetric and game.symmetry else plain, game.layout
+    def of(
+        cls, game: Game, symmetric: bool = True, ignore: Collection[str] = (), history: int = 0
+    ) -> Canonicalizer:
+        """An unscaled one for a game, without the segments in `ignore`, and with so many events."""
+        symmetry, layout = _symmetry(game, symmetric), layout_with(game, history)
         prefer, kept = np.zeros(layout.size, np.float32), np.ones(layout.size, np.bool_)
         for name, weights in symmetry.prefer.items():
             prefer[layout.slices[name]] = weights
         for name in ignore:
             kept[layout.slices[name]] = False
         relabellings = symmetry.relabellings
+        axes = [
+            {**each.axes, EVENT_AXIS: _events(game, each)} if history else each.axes
+            for each in relabellings
+        ]
         return cls(
-            inputs=np.array([_places(layout, each)[kept] for each in relabellings], np.uint16),
-            actions=np.array([_actions(game.actions, each) for each in relabellings], np.uint16),
+            inputs=np.array([_places(layout, each)[kept] for each in axes], np.uint16),
+            actions=np.array([_renamed(game.actions, each) for each in relabellings], np.uint16),
             prefer=prefer[kept],
             scale=np.ones(int(kept.sum()), np.float32),
         )
@@ -60,8 +66,13 @@ class Canonicalizer:
         counted = np.flatnonzero(self.prefer)
         return np.ascontiguousarray(self.inputs[:, counted]), self.prefer[counted]
 
-    def segments(self, layout: Layout) -> Layout:
+    def history(self, game: Game) -> int:
+        """How many events it takes after the observation."""
+        return history_of(game, int(self.inputs[0].max()) + 1)
+
+    def segments(self, game: Game) -> Layout:
         """The layout of the inputs, which lacks the segments that are ignored."""
+        layout = layout_with(game, self.history(game))
         kept = [
             each for each in layout.segments if layout.slices[each.name].start in self.inputs[0]
         ]
@@ -94,18 +105,39 @@ class Canonicalizer:
         return self.actions.take(frames, axis=0)
 
 
-def _places(layout: Layout, relabelling: Relabelling) -> NDArray[np.int64]:
+def card_orders(game: Game, symmetric: bool) -> NDArray[np.int64]:
+    """For each frame, the game's card for each of the frame's."""
+    relabellings = _symmetry(game, symmetric).relabellings
+    orders = np.array([_renamed(game.cards, each) for each in relabellings])
+    if len(orders) > 1 and (orders == orders[0]).all():
+        raise ValueError(
+            f"The symmetry of {game.id} has no words for its cards, so hands can't be relabelled. "
+            "Add them, or train with symmetric = false."
+        )
+    return orders
+
+
+def _symmetry(game: Game, symmetric: bool) -> Symmetry:
+    return game.symmetry() if symmetric and game.symmetry else Symmetry([Relabelling({}, {})], {})
+
+
+def _events(game: Game, relabelling: Relabelling) -> list[int]:
+    seats = game.player_counts[-1]
+    return [*range(seats), *(seats + each for each in _renamed(game.event_names, relabelling))]
+
+
+def _places(layout: Layout, axes: Mapping[str, Sequence[int]]) -> NDArray[np.int64]:
     parts = []
     for segment in layout.segments:
         places = np.arange(layout.size)[layout.slices[segment.name]].reshape(segment.shape)
         for position, axis in enumerate(segment.axes):
-            if axis in relabelling.axes:
-                places = places.take(relabelling.axes[axis], position)
+            if axis in axes:
+                places = places.take(axes[axis], position)
         parts.append(places.ravel())
     return np.concatenate(parts)
 
 
-def _actions(names: Sequence[str], relabelling: Relabelling) -> list[int]:
+def _renamed(names: Sequence[str], relabelling: Relabelling) -> list[int]:
     numbers = {frozenset(name.split()): number for number, name in enumerate(names)}
     return [
         numbers[frozenset(relabelling.words.get(word, word) for word in name.split())]

@@ -11,8 +11,8 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from card_envs.agents.networks.canonicalizer import Canonicalizer
-from card_envs.core.layout import Layout
 from card_envs.engine.checks import shown
+from card_envs.engine.game import Game
 from card_envs.system.extras import require_extra
 from card_envs.system.importing import import_named
 
@@ -23,9 +23,9 @@ class InputSpace(spaces.Box):
     `segments` gives each segment's slice of the row, and `shapes` its shape, such as (4, 13).
     """
 
-    def __init__(self, layout: Layout, canonicalizer: Canonicalizer) -> None:
+    def __init__(self, game: Game, canonicalizer: Canonicalizer) -> None:
         super().__init__(0, np.inf, canonicalizer.scale.shape, np.float32)
-        kept = canonicalizer.segments(layout)
+        kept = canonicalizer.segments(game)
         self.segments = kept.slices
         self.shapes = {each.name: each.shape for each in kept.segments}
 

@@ -99,7 +99,7 @@ class FusedLayers:
 
 def fuse(network: Network, layers: tuple[Layer, ...]) -> FusedLayers | None:
     """A network's policy or value for the kernels, or None if it does not suit them."""
-    if not JIT or network.extractor or len(layers) < 2:
+    if not JIT or network.extractor or network.history or len(layers) < 2:
         return None
     small = sum(weights.size for weights, _ in layers) <= _MOST_WEIGHTS
     narrow = max(max(weights.shape) for weights, _ in layers) <= _WIDEST

@@ -1,6 +1,7 @@
 """A policy and value network, in NumPy."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 
 from card_envs.agents.networks.canonicalizer import Canonicalizer
 from card_envs.agents.networks.extractor import Extractor
+from card_envs.agents.networks.provenance import Provenance
 from card_envs.core.compiler.jit import kernel
 from card_envs.engine.registry import find_game
 
@@ -30,6 +32,12 @@ class Network:
     """Each option's lowest and highest value in training, where that is known."""
     temperature: float = 1.0
     """What its logits were divided by once it was trained."""
+    provenance: Provenance = field(default_factory=dict)
+
+    @cached_property
+    def history(self) -> int:
+        """How many events follow each of its observations."""
+        return self.canonicalizer.history(find_game(self.game))
 
     def logits(self, observations: NDArray[np.int8]) -> tuple[Floats, NDArray[np.uint16]]:
         """A row of logits for each observation, and the action that each one stands for."""
@@ -68,13 +76,14 @@ class Network:
     def architecture(self, symmetric: bool = True) -> dict[str, Any]:
         """The training settings for this shape. `symmetric` stands if the game has no symmetry."""
         game = find_game(self.game)
-        kept = self.canonicalizer.segments(game.layout).slices
+        kept = self.canonicalizer.segments(game).slices
         return {
             "layers": tuple(len(biases) for _, biases in self.policy[:-1]),
             "value_layers": tuple(len(biases) for _, biases in self.value[:-1]),
             "symmetric": len(self.canonicalizer.inputs) > 1 if game.symmetry else symmetric,
             "ignore": tuple(name for name in game.layout.slices if name not in kept),
             "network": self.extractor.source if self.extractor else "",
+            "history": self.history,
         }
 
 

@@ -7,17 +7,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from card_envs.agents.networks import provenance
+from card_envs.agents.networks.history import MAX_HISTORY, layout_with
 from card_envs.agents.networks.numpy_network import TEMPERATURES, Floats
 from card_envs.agents.networks.sampling import Order
 from card_envs.agents.networks.weights import MAX_BYTES
-from card_envs.engine.checks import real_number, shown
+from card_envs.engine.checks import real_number, shown, whole_number
 from card_envs.engine.registry import find_game
 from card_envs.system.extras import require_extra
 
-FORMAT = 1
+FORMAT = 2
+"""In format 2, events follow the observation. A network without any is written in format 1."""
 INPUT, LOGITS, VALUES, ORDER = "observations", "logits", "values", "order"
 FORMAT_KEY, GAME_KEY, RULES_KEY = "card_envs.format", "card_envs.game", "card_envs.trained_on"
-TEMPERATURE_KEY = "card_envs.temperature"
+TEMPERATURE_KEY, HISTORY_KEY = "card_envs.temperature", "card_envs.history"
+PROVENANCE_KEY = "card_envs.provenance"
 _FATAL = 4  # ONNX Runtime would log each error as well as raise it
 
 
@@ -44,11 +48,15 @@ class OnnxNetwork:
             self.trained_on = {name: [int(low), int(high)] for name, (low, high) in ranges}
             temperature = float(about.get(TEMPERATURE_KEY, 1))
             self.temperature = real_number("Its temperature", temperature, *TEMPERATURES)
+            self.history = whole_number(
+                "Its history", int(about.get(HISTORY_KEY, 0)), 0, MAX_HISTORY
+            )
+            self.provenance = provenance.checked(json.loads(about.get(PROVENANCE_KEY, "{}")))
         except Exception as error:  # its errors share no base class
             raise self._damaged(error) from None
         if FORMAT_KEY not in about:
             raise ValueError(f"{path} names no card-envs game. Make one with: card-envs export")
-        if about[FORMAT_KEY] != str(FORMAT):
+        if about[FORMAT_KEY] not in ("1", str(FORMAT)):
             raise ValueError(
                 f"{path} is in format {shown(about[FORMAT_KEY])}. Upgrade card-envs to open it."
             )
@@ -57,7 +65,7 @@ class OnnxNetwork:
                 f"{path} was trained for {shown(about.get(GAME_KEY))}, not {found.id!r}. "
                 "Name that game, or use another file."
             )
-        trial = np.ones((2, found.layout.size), np.int8)
+        trial = np.ones((2, layout_with(found, self.history).size), np.int8)
         self.logits(trial)
         self.values(trial)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import sys
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,8 @@ from numpy.typing import NDArray
 
 from card_envs.agents.checks import checked_arrays
 from card_envs.agents.networks.agent import NetworkAgent
+from card_envs.agents.networks.history import layout_with
+from card_envs.agents.networks.provenance import Provenance
 from card_envs.agents.networks.sampling import sample
 from card_envs.engine.checks import shown
 from card_envs.engine.decisions import Agent, Decisions, name_of
@@ -40,8 +43,15 @@ class ModelAgent:
     """
 
     def __init__(
-        self, policy: Any, name: str, game: str, greedy: bool = False, normalizer: Any = None
+        self,
+        policy: Any,
+        name: str,
+        game: str,
+        greedy: bool = False,
+        normalizer: Any = None,
+        model: Mapping[str, Any] | None = None,
     ) -> None:
+        self._told = (model or {}).get("provenance", {})  # a live model goes on filling it in
         self.name, self.policy, self._game = name + ":greedy" * greedy, policy, game
         self.greedy, self.normalizer = greedy, normalizer
 
@@ -60,7 +70,7 @@ class ModelAgent:
         _check_spaces(name, policy, game)
         if _was_transformed(policy, vars(model), bool(normalizer), game):
             raise _transformed(name)
-        return cls(policy, name, game, normalizer=normalizer)
+        return cls(policy, name, game, normalizer=normalizer, model=vars(model))
 
     @classmethod
     def saved(cls, path: Path, name: str, game: str, greedy: bool) -> ModelAgent:
@@ -83,7 +93,12 @@ class ModelAgent:
         _check_spaces(name, policy, game)
         if _was_transformed(policy, data, False, game):
             raise _transformed(name)
-        return cls(policy, name, game, greedy)
+        return cls(policy, name, game, greedy, model=data)
+
+    @property
+    def provenance(self) -> Provenance:
+        """What a `SelfPlayPPO` has noted of its training."""
+        return dict(self._told)
 
     @property
     def fingerprint(self) -> str:
@@ -98,7 +113,7 @@ class ModelAgent:
         """A legal action for each row."""
         import torch
 
-        observations, masks, seeds = checked_arrays(decisions, self._game)
+        observations, masks, seeds = checked_arrays(decisions, self._game, _history(self.policy))
         if self.normalizer:
             observations = self.normalizer.normalize_obs(observations)
         policy, training = self.policy, self.policy.training
@@ -118,13 +133,18 @@ def as_network_agent(agent: Agent) -> NetworkAgent:
         if agent.normalizer and agent.normalizer.norm_obs:
             raise ValueError(f"{agent.name} needs its VecNormalize, which a network can't hold.")
         name = agent.name.removesuffix(":greedy")
-        return NetworkAgent(agent.policy.to_network(), name, agent.greedy)
+        network = replace(agent.policy.to_network(), provenance=agent.provenance)
+        return NetworkAgent(network, name, agent.greedy)
     if not isinstance(agent, NetworkAgent):
         raise ValueError(
             f"The agent {shown(name_of(agent))} has no weights to take. "
             "Name a run, a .safetensors file, a SelfPlayPPO model or ppo."
         )
     return agent
+
+
+def _history(policy: Any) -> int:
+    return int(vars(policy.observation_space).get("history", 0))
 
 
 def _is_dqn(policy: Any) -> bool:
@@ -158,7 +178,8 @@ def _check_kind(name: str, kind: type) -> None:
 
 def _check_spaces(name: str, policy: Any, game: str) -> None:
     found, space = find_game(game), policy.observation_space
-    shape, actions = (found.layout.size,), getattr(policy.action_space, "n", policy.action_space)
+    shape = (layout_with(found, _history(policy)).size,)
+    actions = getattr(policy.action_space, "n", policy.action_space)
     if (space.shape, actions) != (shape, len(found.actions)):
         raise ValueError(
             f"{name} was not trained on {game}, or was behind a wrapper: it takes observations of "
@@ -169,7 +190,7 @@ def _check_spaces(name: str, policy: Any, game: str) -> None:
 
 def _was_transformed(policy: Any, model: Mapping[str, Any], normalized: bool, game: str) -> bool:
     """Whether a model's attributes show a wrapper other than a `VecNormalize` that is at hand."""
-    space, high = policy.observation_space, find_game(game).layout.high
+    space, high = policy.observation_space, layout_with(find_game(game), _history(policy)).high
     last, original = model.get("_last_obs"), model.get("_last_original_obs")
     if not np.all(getattr(space, "high", high) >= high):
         return True

@@ -10,8 +10,10 @@ import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 
+from card_envs.agents.networks import provenance
 from card_envs.agents.networks.canonicalizer import Canonicalizer
 from card_envs.agents.networks.extractor import Extractor, InputSpace, find_extractor
+from card_envs.agents.networks.history import MAX_HISTORY, history_of, layout_with
 from card_envs.agents.networks.numpy_network import TEMPERATURES, Layer, Network
 from card_envs.agents.networks.trained_on import option_ranges
 from card_envs.engine.checks import real_number, shown, whole_number
@@ -19,8 +21,8 @@ from card_envs.engine.game import Game
 from card_envs.engine.registry import find_game
 from card_envs.system.files import write_atomically
 
-FORMAT = 2
-"""Format 2 adds a features extractor. Weights without one are still written in format 1."""
+FORMAT = 3
+"""Format 2 adds a features extractor, and 3 a history. Weights get the first that can hold them."""
 WEIGHTS_FILE = "weights.safetensors"
 MAX_BYTES = 2**30
 
@@ -73,7 +75,7 @@ def from_tensors(tensors: Tensors, game: Game, extractor_class: str = "") -> Net
         own = {
             k.removeprefix(_EXTRACTOR): v for k, v in tensors.items() if k.startswith(_EXTRACTOR)
         }
-        extractor = Extractor(extractor_class, InputSpace(game.layout, canonicalizer), own)
+        extractor = Extractor(extractor_class, InputSpace(game, canonicalizer), own)
     width = extractor.module.features_dim if extractor else len(canonicalizer.scale)
     policy = _stack(tensors, "policy", width, len(game.actions))
     return Network(game.id, canonicalizer, policy, _stack(tensors, "value", width, 1), extractor)
@@ -86,7 +88,8 @@ def _canonicalizer(tensors: Tensors, game: Game) -> Canonicalizer:
     if not (
         inputs.ndim == 2
         and inputs.size
-        and inputs.max() < game.layout.size
+        and inputs.max() < layout_with(game, MAX_HISTORY).size
+        and len({history_of(game, int(each.max()) + 1) for each in inputs}) == 1
         and (np.diff(np.sort(inputs)) > 0).all()
         and prefer.shape == scale.shape == inputs.shape[1:]
         and actions.shape == (len(inputs), len(game.actions))
@@ -125,7 +128,11 @@ def save_weights(path: Path, network: Network, **about: Any) -> None:
     if network.temperature != 1:
         metadata["temperature"] = network.temperature
     if network.extractor:
-        metadata |= {"format": FORMAT, "network": network.extractor.source}
+        metadata |= {"format": 2, "network": network.extractor.source}
+    if network.history:
+        metadata["format"] = FORMAT
+    if network.provenance:
+        metadata["provenance"] = network.provenance
     write_tensors(path, "weights", to_tensors(network), metadata)
 
 
@@ -148,7 +155,8 @@ def load_weights(path: Path, game: str) -> tuple[Network, dict[str, Any]]:
         network = from_tensors(tensors, found, extractor_class)
         recipe = metadata["recipe"] if isinstance(metadata.get("recipe"), dict) else {}
         temperature = real_number("its temperature", metadata.get("temperature", 1), *TEMPERATURES)
-        ranges = option_ranges(found, recipe)
-        return replace(network, trained_on=ranges, temperature=temperature), metadata
+        told = metadata.get("provenance") or provenance.from_recipe(recipe, recipe.get("steps"))
+        about = {"trained_on": option_ranges(found, recipe), "provenance": provenance.checked(told)}
+        return replace(network, temperature=temperature, **about), metadata  # type: ignore[arg-type]
     except ValueError as error:
         raise ValueError(f"{file} is damaged: {str(error).rstrip('.')}. Save it again.") from None

@@ -27,7 +27,11 @@ class Learners(LearnerBatch):
     """A `LearnerBatch` that takes an environment's steps, and gives its observations."""
 
     def __init__(
-        self, *batch: Any, on_illegal: object = "forfeit", dtype: object = np.int8, **seating: Any
+        self,
+        *batch: Any,
+        on_illegal: object = "forfeit",
+        dtype: object = np.int8,
+        **seating: Any,
     ) -> None:
         self._illegal_moves = shared.IllegalMoves(on_illegal)
         self.dtype = shared.observation_type(dtype)
@@ -39,6 +43,8 @@ class Learners(LearnerBatch):
             "skip_forced": self.batch.skip_forced,
             "on_illegal": on_illegal,
             "dtype": self.dtype,
+            "reward": self.rewarder.reward,
+            "shaping": self.rewarder.shaping,
         }
         self.live = np.zeros(self.count, np.bool_)
         """Where a game waits for the learner."""
@@ -63,12 +69,19 @@ class Learners(LearnerBatch):
         moves = np.where(where, numbers, WAIT)
         for row in forfeits:
             moves[row] = WAIT
+        if self.rewarder:
+            self.rewarder.before(batch.games, numbers)
         batch.run(moves)
         rewards = np.empty(self.count, np.float32)
         won, cut = np.empty(self.count, np.bool_), np.empty(self.count, np.bool_)
         batch.game.kernels.settle(batch.states, self.seats, where, rewards, won, cut)
+        if self.rewarder:
+            self.paid, cut = self.rewarder.after(
+                batch.games, self.own_seats(), self.results(), won, cut
+            )
+            rewards, cut = self.paid[np.arange(self.count), self.seats] * where, cut & where
         for row in forfeits:
-            rewards[row], won[row] = shared.FORFEIT, True
+            rewards[row], won[row], cut[row] = shared.FORFEIT, True, False
         self.live |= where ^ (won | cut)
         return Outcome(rewards, won, cut, forfeits)
 

@@ -28,7 +28,7 @@ class LearnerVecEnv(BatchArrays, HasKeywords, OwnsArrays, VecEnv):
         self.render_mode = self._screen.mode
         self._masks: NDArray[np.int8] | None = None
         self._actions: object = None
-        self._lengths = np.zeros(learners.count, np.int64)
+        self._lengths, self._returns = np.zeros(learners.count, np.int64), np.zeros(learners.count)
         game = learners.batch.game
         actions: gymnasium.Space[Any] = gymnasium.spaces.Discrete(len(game.actions))
         super().__init__(learners.count, shared.observation_box(game, learners.dtype), actions)
@@ -52,7 +52,7 @@ class LearnerVecEnv(BatchArrays, HasKeywords, OwnsArrays, VecEnv):
         self._reset_options()
         positions = [self._position_in(each) for each in options]
         starts = learners.checked_starts(positions, learners.everywhere)
-        self._lengths[:] = 0
+        self._lengths[:] = self._returns[:] = 0
         learners.reset(learners.everywhere, starts)
 
     def _observed(self) -> NDArray[Any]:
@@ -71,10 +71,11 @@ class LearnerVecEnv(BatchArrays, HasKeywords, OwnsArrays, VecEnv):
         outcome = learners.step(self._actions, learners.everywhere)
         done = outcome.terminated | outcome.truncated
         self._lengths += 1
+        self._returns += outcome.rewards
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         if len(rows := done.nonzero()[0]):
             ends = (
-                each[rows].tolist() for each in (outcome.rewards, self._lengths, outcome.truncated)
+                each[rows].tolist() for each in (self._returns, self._lengths, outcome.truncated)
             )
             for row, last, paid, length, truncated in zip(
                 rows.tolist(), learners.observations_at(done), *ends, strict=True
@@ -86,7 +87,7 @@ class LearnerVecEnv(BatchArrays, HasKeywords, OwnsArrays, VecEnv):
                 }
             for row in outcome.forfeits:
                 infos[row]["illegal_move"] = True
-            self._lengths[rows] = 0
+            self._lengths[rows] = self._returns[rows] = 0
             learners.reset(done)
         return self._observed(), outcome.rewards, done, infos
 

@@ -17,6 +17,7 @@ from card_envs.system.signals import Interrupted, raise_on_signals
 _COMMANDS = {
     "games": "list the games and their options",
     "train": "train an agent in self-play, with PPO or Deep Monte Carlo",
+    "experiment": "train and score several methods, and write the tables of a paper",
     "score": "score an agent on the benchmark suite",
     "puzzles": "score an agent on 400 single decisions, which is cheap for a language model",
     "report": "make one table or plot of several scores",

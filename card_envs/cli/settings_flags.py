@@ -6,8 +6,9 @@ from typing import Any
 
 from card_envs.cli.arguments import add_rule_argument, argument_type, parse_rules
 from card_envs.engine.registry import find_game
-from card_envs.training.settings import BY_ALGORITHM, CONVERTERS, DEFAULTS, Settings
+from card_envs.training.settings import COMMON, CONVERTERS, DEFAULTS, Settings
 from card_envs.training.settings.files import read_settings
+from card_envs.training.settings.implied import EXCEPTIONS
 
 FLAGGED = {each.name: each for each in fields(Settings) if each.name not in ("game", "rules")}
 
@@ -17,12 +18,16 @@ def add_settings_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("game", nargs="?", help="may be left to --config or --resume")
     parser.add_argument("--config", help="a TOML file of settings, or a shipped recipe's name")
     add_rule_argument(parser)
-    group = parser.add_argument_group("settings, which override those of --config")
+    common = parser.add_argument_group("the usual settings, which override those of --config")
+    others = parser.add_argument_group("further settings")
     for name, each in FLAGGED.items():
-        converter = CONVERTERS[name]
+        converter, group = CONVERTERS[name], common if name in COMMON else others
         default = "the game's own" if DEFAULTS[name] is None else converter.as_text(DEFAULTS[name])
-        if name in BY_ALGORITHM["dmc"]:
-            default += f", or for dmc {converter.as_text(BY_ALGORITHM['dmc'][name])}"
+        default += "".join(
+            f", or {converter.as_text(values[name])} {when}"
+            for when, values in EXCEPTIONS.items()
+            if values.get(name, DEFAULTS[name]) != DEFAULTS[name]
+        )
         meaning = each.metadata["meaning"] + "; may be repeated" * converter.repeated
         group.add_argument(
             f"--{name.replace('_', '-')}",

@@ -13,7 +13,7 @@ class Relabelling:
     axes: Mapping[str, Sequence[int]]
     """For each axis that changes: place i shows the old place `axes[axis][i]`."""
     words: Mapping[str, str]
-    """For each word of the actions' names that changes: the old word that it stands for."""
+    """For each card and each word of an action that changes: the old one that it stands for."""
 
 
 @dataclass(frozen=True)

@@ -123,7 +123,7 @@ class GameBatch(OwnsArrays):
         )
         # A seat for which a loaded table was resampled also remembers what came before that.
         short = (log.dealt_with[rows] == NOT_DEALT) & (log.lengths[rows] < length)
-        for index in np.flatnonzero(short).tolist():
+        for index in np.flatnonzero(short).tolist() if log.origins else ():
             row, seat = int(rows[index]), int(seats[index])
             if row in log.origins and log.origins[row].resampled_for == seat:
                 events[index] = self.table(row).events(length, seat)

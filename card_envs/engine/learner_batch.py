@@ -16,6 +16,7 @@ from card_envs.engine.game_batch import Flags, GameBatch, Numbers
 from card_envs.engine.kernels import GO_ON, OUTSIDE, WAIT
 from card_envs.engine.options import Rules
 from card_envs.engine.registry import GameRef
+from card_envs.engine.rewards import Floats, Reward, Rewarder
 from card_envs.engine.starts import one_start_each, table_at
 from card_envs.engine.tables import MAX_TABLES, training_seeds
 
@@ -42,6 +43,8 @@ class LearnerBatch(OwnsArrays):
         seat: object = None,
         skip_forced: object = True,
         load: Callable[[Any, str], Agent | None] | None = None,
+        reward: Reward | None = None,
+        shaping: float = 0.0,
     ) -> None:
         self.count = whole_number("count", count, 1, MAX_TABLES)
         last = min(rules["players"] for rules in variants) - 1
@@ -49,6 +52,7 @@ class LearnerBatch(OwnsArrays):
         self.seed(seed)
         self.batch = AgentBatch(ref, variants, self.count, [], flag("skip_forced", skip_forced))
         self.batch.lineups[:] = OUTSIDE
+        self.rewarder = Rewarder(self.batch.games, reward, shaping)
         self._load, self._named = load, list[Any]()
         self._fields = np.full((1, self.batch.games.players - 1), OUTSIDE)
         """For each of the named opponents, the agent in each other seat. Row -1 has nobody."""
@@ -84,6 +88,16 @@ class LearnerBatch(OwnsArrays):
         named = _renumber(self.opponents)
         self._named, self._fields = [self._named[i] for i in named], self._fields[[*named, -1]]
         batch.agents = [batch.agents[index] for index in _renumber(self._fields, batch.lineups)]
+
+    def own_seats(self) -> Flags:
+        """Which seats of each table the learner plays."""
+        lineups = self.batch.lineups
+        own: Flags = (lineups == OUTSIDE) & (np.arange(lineups.shape[1]) < self._players[:, None])
+        return own
+
+    def results(self) -> Floats:
+        """What the games pay each seat as they stand."""
+        return self.batch.returns().astype(np.float32)
 
     def seed(self, seed: object) -> None:
         """Start the deals anew, from the next `reset` on."""
@@ -131,6 +145,7 @@ class LearnerBatch(OwnsArrays):
         """Deal or load a game at these tables, and play up to the learner's first decision."""
         batch, opening, movers = self.batch, np.where(where, GO_ON, WAIT), {}
         batch.deal(self._seeds, where)
+        self.rewarder.begin(where)
         for row, start in starts.items():
             table = table_at(start, batch.game, batch.games.rules(row), int(self._seeds[row]))
             batch.games.load(row, table)

@@ -85,13 +85,14 @@ def _checked(agent: Agent) -> Agent:
 
 
 def _opinions(chunk: Chunk, agent: Any) -> Columns:
-    from card_envs.agents.networks.agent import NetworkAgent
+    from card_envs.agents.networks.agent import NetworkAgent, has_history
 
     shape, taken = chunk.masks.shape, (np.arange(len(chunk)), chunk.actions)
     probabilities, values = np.zeros(shape, np.float32), np.zeros(len(chunk), np.float32)
     worth = np.zeros(shape, np.float32)
     assesses, weighs = hasattr(agent, "assess"), hasattr(agent, "action_values")
-    batches = chunk.all_at_once() if type(agent) is NetworkAgent else chunk.step_by_step()
+    stateless = type(agent) is NetworkAgent and not has_history(agent)
+    batches = chunk.all_at_once() if stateless else chunk.step_by_step()
     for rows, decisions in batches:
         if assesses:
             chances, expected = agent.assess(decisions)

@@ -14,6 +14,7 @@ from card_envs.engine.game_batch import ArrayRequest, Numbers, require_cards
 from card_envs.engine.interrupts import uninterrupted
 from card_envs.engine.kernels import GO_ON
 from card_envs.engine.learner_batch import LearnerBatch
+from card_envs.engine.rewards import Reward
 from card_envs.engine.tables import Tables
 from card_envs.selfplay.policy import Context, Policy, Shapes, checked_answer, shapes_of
 from card_envs.selfplay.rollout import Rollout
@@ -43,7 +44,8 @@ class Collector:
     nobody is asked for a decision that has one legal action.
 
     With `context`, the policy gets a `Context` as its third argument. `events` (a number of moves),
-    `hands` and `state` add those arrays to it and to the rollout.
+    `hands` and `state` add those arrays to it and to the rollout. `reward` is a function that pays
+    each `Transition` in place of the game.
     """
 
     def __init__(
@@ -58,6 +60,7 @@ class Collector:
         events: SupportsIndex = 0,
         hands: bool = False,
         state: bool = False,
+        reward: Reward | None = None,
     ) -> None:
         if not isinstance(tables, Tables) or not tables.autoreset:
             raise ValueError(f"A Collector needs Tables with autoreset=True, not {shown(tables)}.")
@@ -69,12 +72,14 @@ class Collector:
         if hands:
             require_cards(tables.definition)
         self._learners = None
-        if flag("skip_forced", skip_forced) or opponents is not None:
+        if flag("skip_forced", skip_forced) or opponents is not None or reward is not None:
             batch = tables.ref, [tables.checked_rules], len(tables)
             field = _SELF if opponents is None else opponents
-            self._learners = LearnerBatch(*batch, [field], skip_forced=skip_forced, load=_load)
+            seating = {"skip_forced": skip_forced, "load": load_opponent, "reward": reward}
+            self._learners = LearnerBatch(*batch, [field], **seating)  # type: ignore[arg-type]
             self._learners.take_over(tables.games)
         self._trajectories = Trajectories()  # kept here, so that an error in the policy loses none
+        self._unpaid = False
         self._extras: Shapes | None = None
         self._asked = np.zeros((len(tables), tables.players), np.bool_)
 
@@ -126,21 +131,28 @@ class Collector:
         self._extras, self._asked[movers] = shapes_of(extras), True
         self._asked[won | cut] = False
         if self._learners:
+            self._learners.rewarder.before(tables.games, outputs["actions"])
+            self._unpaid = bool(self._learners.rewarder)
             self._play(self._learners, outputs["actions"].copy())
 
     def _play(self, learners: LearnerBatch, actions: Numbers) -> None:
         """Play these actions and the others' moves, and deal again where a game ends."""
         batch = learners.batch
         batch.run(actions)
-        if (over := batch.over()).any():
-            won = batch.states["winners"] != 0
-            self._trajectories.end(batch.returns().astype(np.float32), won, over & ~won)
+        over, won = batch.over(), batch.states["winners"] != 0
+        if self._unpaid:
+            ends = learners.own_seats(), learners.results(), won, over & ~won
+            self._trajectories.end(learners.rewarder.after(batch.games, *ends)[0], *ends[2:])
+            self._unpaid = False
+        elif over.any():
+            self._trajectories.end(learners.results(), won, over & ~won)
+        if over.any():
             self._asked[over] = False
             learners.reset(over)
         self._tables.refresh(learners.everywhere)
 
 
-def _load(opponent: AgentLike, game: str) -> Agent | None:
+def load_opponent(opponent: AgentLike, game: str) -> Agent | None:
     """An opponent as an agent, or None for the policy itself."""
     from card_envs.agents import load_agent
 

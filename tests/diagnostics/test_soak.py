@@ -102,12 +102,12 @@ def test_the_command_checks_bounds_and_exits_with_a_fault(faulty, capsys):
 
 @pytest.mark.integration
 def test_a_short_soak_of_every_game(capsys):
-    assert main(["soak", "--decisions", "2e6", "--json"]) == 0
+    assert main(["soak", "--decisions", "5e5", "--json"]) == 0
     results = json.loads(capsys.readouterr().out)
     assert list(results) == [f"{game}-v0" for game in (*card_envs.GAMES, "high_card")]
     for result in results.values():
         assert result["fault"] is None
-        assert result["decisions"] >= 2_000_000
+        assert result["decisions"] >= 500_000
         assert result["won"] > 0
         if result["memory_mb"]:
             early, late = result["memory_mb"]

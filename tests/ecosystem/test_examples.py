@@ -25,11 +25,8 @@ def test_it_learns(name, output_of):
 
 
 @pytest.mark.integration
-def test_the_recurrent_policy_learns_to_play_and_to_guess_hands(output_of):
-    output = output_of("recurrent_ppo")
-    assert_learned(output)
-    guessed, by_frequency = map(float, re.search(r"hand: ([\d.]+).* ([\d.]+)", output).groups())
-    assert guessed < by_frequency
+def test_with_shaping_maskable_ppo_learns_trading_poker(output_of):
+    assert_learned(output_of("sb3_trading_poker"))
 
 
 @pytest.mark.integration

@@ -88,7 +88,7 @@ def relabelled(**metadata):
         (GAME, lambda: SAMPLE.read_bytes()[:5000], "is damaged, or is no ONNX file"),
         (GAME, lambda: b"", "is damaged, or is no ONNX file"),
         (GAME, relabelled, "names no card-envs game"),
-        (GAME, lambda: relabelled(format="2"), "Upgrade card-envs"),
+        (GAME, lambda: relabelled(format="3"), "Upgrade card-envs"),
         ("traffic", lambda: relabelled(format="1", game="traffic-v0"), "is damaged"),
     ],
 )
@@ -111,3 +111,7 @@ def test_what_cannot_be_exported_leaves_no_file(agent, name, cause, tmp_path):
     with pytest.raises(ValueError, match=cause):
         export(GAME, agent, tmp_path / name)
     assert not list(tmp_path.iterdir())
+
+
+def test_the_stored_sample_with_a_history_plays_as_its_run_does():
+    assert_plays_alike(GAME, SAMPLES / "run-3", SAMPLES / "network-2.onnx")

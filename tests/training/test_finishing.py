@@ -49,23 +49,23 @@ def test_the_shipped_values_foretell_the_results(game, tmp_path):
 
 def test_a_temperature_sharpens_the_policy(finished_run, tmp_path):
     run = shutil.copytree(finished_run.folder, tmp_path / "run")
-    train(small(temperature=0.25), run, resume=True, progress=False)
+    train(small(temperature=1), run, resume=True, progress=False)
     table = Table.from_position(
         {"game": "jack_change_it", "hands": [["3C", "9D", "9H"], ["KH"]], "discards": ["9C"]}
     )
-    plain, sharp = (
+    sharp, plain = (
         load_agent(folder, table.game).assess(Decisions.at(table))[0][0]
         for folder in (finished_run.folder, run)
     )
     np.testing.assert_allclose(sharp, plain**4 / (plain**4).sum(), atol=1e-5)
     assert not np.allclose(sharp, plain, atol=1e-3)
-    assert load_agent(run, table.game).network.temperature == 0.25
+    assert load_agent(finished_run.folder, table.game).network.temperature == 0.25
 
 
 def test_a_run_that_starts_from_sharpened_weights_explores_as_their_own_run_did(tmp_path):
     sharp = load_agent("ppo-v2", "jack_change_it").network
     shape = {"layers": None, "value_layers": None}
-    train(small(init="ppo-v2", learning_rate=0, **shape), tmp_path, progress=False)
+    train(small(init="ppo-v2", learning_rate=0, temperature=1, **shape), tmp_path, progress=False)
     plain = load_weights(tmp_path, "jack_change_it")[0]
     assert sharp.temperature < plain.temperature == 1
     np.testing.assert_allclose(plain.policy[-1][0], sharp.policy[-1][0] * sharp.temperature)

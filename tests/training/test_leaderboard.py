@@ -28,13 +28,14 @@ def test_the_page_holds_what_score_gives_and_finished_measurements_are_kept(
 
 
 @pytest.mark.integration
-def test_it_trains_best_responses_and_both_learners_when_asked(cli, tmp_path, monkeypatch):
+def test_it_trains_best_responses_and_the_default_learner_when_asked(cli, tmp_path, monkeypatch):
     monkeypatch.setattr(measurements, "EXPLOIT_GAMES", 200)
+    monkeypatch.setattr(measurements, "SEEDS", 2)
     assert cli(f"{LINE} --exploit-steps 1000 --budgets 1000")[0] == 0
     text = (tmp_path / "docs" / "leaderboard.md").read_text()
     bounds = text.partition("## Exploitability")[2].partition("\n## ")[0]
     assert all(f"\n| {name} | " in bounds for name in page.NETWORKS)
-    assert all(f"| {row} |" in text for row in ("PPO | 3", "DMC | 3", "PPO | DMC"))
+    assert "| 1,000 steps | 2 |" in text
 
 
 def test_other_weights_under_one_name_are_another_agent():

@@ -60,6 +60,7 @@ def test_ctrl_c_saves_and_resume_carries_on_with_everything(monkeypatch, tmp_pat
 
     monkeypatch.setattr(SelfPlayPPO, "train", watched)
     rates = {"learning_rate": 0.004, "final_learning_rate": 0, "entropy": 0.4, "final_entropy": 0}
+    rates["kl_penalty"] = 0.8
     options = flags(**rates, opponents="self,past", batch=4096, epochs=2, gamma=0.9, gamma_rise=0.5)
     assert main(["train", "jack_change_it", "--out", str(tmp_path), *options]) == 130
     assert f"--resume --out {tmp_path}" in capsys.readouterr().err
@@ -69,7 +70,7 @@ def test_ctrl_c_saves_and_resume_carries_on_with_everything(monkeypatch, tmp_pat
     assert main(["train", "--resume", "--out", str(tmp_path)]) == 0
     assert [rate for _, rate, _ in seen] == pytest.approx([0.004, 0.003, 0.002, 0.001])
     assert [entropy for _, _, entropy in seen] == pytest.approx([0.4, 0.3, 0.2, 0.1])
-    assert discounts == pytest.approx([0.9, 0.95, 1, 1])
+    assert discounts == pytest.approx([0.9, 0.9485, 0.997, 0.997])
     resumed, final = seen[3][0], checkpoint_of(tmp_path)
     np.testing.assert_equal(to_tensors(resumed.current), to_tensors(saved.current))
     np.testing.assert_equal(to_tensors(resumed.average), to_tensors(saved.average))
@@ -280,11 +281,12 @@ def test_a_run_is_not_resumed_with_an_edited_extractor(request, tmp_path, monkey
         train(settings, tmp_path / "run", resume=True)
 
 
-def test_a_short_run_that_is_resumed_as_a_long_one_finds_its_damping_anew(folder, monkeypatch):
+def test_a_short_run_that_is_resumed_as_a_long_one_finds_its_damping_anew(tmp_path, monkeypatch):
+    folder = train(small(kl_penalty=0.8), tmp_path, progress=False).folder
     assert checkpoint_of(folder).damping["share"] < 0.1
     shares, usual = [], SelfPlayPPO.train
     monkeypatch.setattr(SelfPlayPPO, "train", lambda m: shares.append(m.damping.share) or usual(m))
-    train(small(steps=3072), folder, resume=True, progress=False)
+    train(small(steps=3072, kl_penalty=0.8), folder, resume=True, progress=False)
     assert shares[0] == 1
 
 
@@ -300,7 +302,7 @@ def test_a_loss_that_turns_nan_leaves_the_last_good_checkpoint(tmp_path, capsys)
     )
 
 
-@pytest.mark.parametrize("sample", ["run-1", "run-2"])
+@pytest.mark.parametrize("sample", ["run-1", "run-2", "run-3"])
 def test_the_stored_sample_run_still_plays_and_resumes(request, tmp_path, sample):
     folder = shutil.copytree(request.config.rootpath / "tests/samples" / sample, tmp_path / "run")
     assert evaluate("jack_change_it-v0", folder, games=8).games == 8

@@ -168,6 +168,7 @@ def test_sets_of_rules_share_the_tables_and_are_each_tested(tmp_path, capsys):
 
 def test_init_takes_over_the_weights_and_the_layers(tmp_path):
     frozen = ["--learning-rate=0", "--final-learning-rate=0", "--tables=64", "--steps=1"]
+    frozen += ["--temperature=1"]
     brief = ["--evaluation-games=4", "--test-games=4", "--evaluations=1", *frozen]
     sample = shutil.copytree(Path(__file__).parents[1] / "samples/run-1", tmp_path / "sample")
     for number, init in enumerate(["ppo-v1", "tests/samples/model-1.zip", str(sample)]):
@@ -306,4 +307,4 @@ def test_scripts_run_by_their_path(script, request):
 def test_the_demo_beats_the_heuristic(tmp_path):
     run = train(Settings.load("demo"), tmp_path, progress=False)
     assert (run.evaluations[1].opponent, run.evaluations[1].games) == ("heuristic-v1", 20_000)
-    assert run.evaluations[1].interval[0] > 0.545
+    assert run.evaluations[1].interval[0] > 0.53

@@ -5,7 +5,9 @@ import hashlib
 import inspect
 import re
 import textwrap
+from collections.abc import Iterable
 from contextlib import suppress
+from typing import Any
 
 from card_envs.agents import Agent, AgentLike, load_agent
 from card_envs.agents.networks.agent import NetworkAgent
@@ -48,7 +50,12 @@ def source_hash(agent: Agent) -> str | None:
     A language model's kind of prompt counts as source.
     """
     functions = own_functions(agent) if is_users(agent) else []
-    sources = {model.wording for model in text_agents(agent)}
+    return code_hash(functions, [model.wording for model in text_agents(agent)])
+
+
+def code_hash(functions: Iterable[Any], texts: Iterable[str] = ()) -> str | None:
+    """A hash of the modules of some functions or classes, as `source_hash` takes it."""
+    sources = set(texts)
     for code in {f if f.__module__ == "__main__" else inspect.getmodule(f) or f for f in functions}:
         with suppress(OSError, TypeError, SyntaxError):  # it has no source that stands alone
             sources.add(ast.unparse(ast.parse(textwrap.dedent(inspect.getsource(code)))))

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from card_envs.agents import AgentLike, load_agent
 from card_envs.agents.heuristics.agent import HeuristicAgent
-from card_envs.agents.networks.agent import NetworkAgent
+from card_envs.agents.networks.agent import NetworkAgent, has_history
 from card_envs.agents.simple.function import FunctionAgent
 from card_envs.agents.simple.random import RandomAgent
 from card_envs.engine.agent_batch import AgentBatch, distinct_opponents, seated
@@ -135,7 +135,7 @@ class Match:
         tables = AgentBatch(self.ref, [self.rules], len(seeds), self.agents)
         tables.lineups[:] = self.seatings(deals).reshape(len(seeds), -1)
         tables.deal(seeds, np.ones(len(seeds), np.bool_))
-        needs_history = any(type(agent) not in _WITHOUT_MEMORY for agent in self.agents)
+        needs_history = any(type(a) not in _WITHOUT_MEMORY or has_history(a) for a in self.agents)
         if not (needs_history or self.recorded or self.tallied):
             tables.games.log.switch_off()
         before, failure = [counts_of(agent) for agent in self.agents], None

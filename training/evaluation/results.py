@@ -8,11 +8,27 @@ from typing import Any
 import numpy as np
 
 import card_envs
-from card_envs.engine.decisions import name_of
+from card_envs.engine.decisions import Agent, name_of
 from card_envs.engine.registry import find_game
 from card_envs.text.plain import printable
 from card_envs.training.evaluation.intervals import duplicate_gain, rate_interval
 from card_envs.training.evaluation.matches import Match, Played, summed
+
+
+@dataclass(frozen=True)
+class SeatResult:
+    """How the agent at one place round the table did."""
+
+    agent: str
+    """Its name."""
+    win_rate: float
+    """Its share of the wins."""
+    interval: tuple[float, float]
+    """The 95% interval of the win rate."""
+
+    def __str__(self) -> str:
+        low, high = self.interval
+        return printable(f"{self.agent} wins {self.win_rate:.1%} ({low:.1%} to {high:.1%})")
 
 
 @dataclass(frozen=True)
@@ -59,6 +75,8 @@ class Evaluation:
     """If asked for: the game's statistics of play, as the agent's mean in a game."""
     opponent_statistics: dict[str, float] = field(default_factory=dict)
     """As `statistics`, for one opposing seat on average."""
+    others: tuple[SeatResult, ...] = ()
+    """The result of each other seat's agent, from the agent's left."""
 
     @property
     def unusable_rate(self) -> float | None:
@@ -84,7 +102,9 @@ class Evaluation:
             f"fair share {self.fair_share:.1%}), mean return {self.mean_return:+.3f}, "
             f"truncated {self.truncated_rate:.1%}, {self.games:,} games{counted}"
         )
-        return result + played
+        mixed = self.others if len({each.agent for each in self.others}) > 1 else ()
+        seats = "".join(f"\n  {at} to its left: {each}" for at, each in enumerate(mixed, 1))
+        return result + seats + played
 
 
 def unusable_rate(counts: Mapping[str, int]) -> float | None:
@@ -152,7 +172,17 @@ def summary(
         opponent_counts=summed([played.counts[each] for each in distinct]) if played.counts else {},
         statistics=own,
         opponent_statistics=theirs,
+        others=tuple(
+            _seat_result(match.agents[each], played, places)
+            for places, each in enumerate((others * players)[: players - 1], 1)
+        ),
     )
+
+
+def _seat_result(agent: Agent, played: Played, places: int) -> SeatResult:
+    """The result of the seat so many places to the left of the one that was tested."""
+    shares = played.shares(np.roll(np.arange(played.winners.shape[1]), -places))
+    return SeatResult(name_of(agent), float(shares.mean()), rate_interval(shares.mean(axis=1)))
 
 
 def _statistics(match: Match, played: Played) -> tuple[dict[str, float], dict[str, float]]:

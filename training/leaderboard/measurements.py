@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import logging
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -15,19 +14,17 @@ from card_envs.agents import Agent, AgentLike, load_agent
 from card_envs.system.files import side_file, write_atomically
 from card_envs.training.evaluation.identity import identity
 from card_envs.training.evaluation.journal import JOURNAL_FILE
+from card_envs.training.experiment import experiment
 from card_envs.training.exploit import exploit
 from card_envs.training.leaderboard.costs import seconds_a_decision
+from card_envs.training.report import Report
 from card_envs.training.score import Estimate, Score, score
-from card_envs.training.settings import Settings
-from card_envs.training.suite.protocol import table_sizes
-from card_envs.training.sweep import sweep
-from card_envs.training.sweeps.plan import RUN_FOLDERS
+from card_envs.training.suite.protocol import MAIN, table_sizes
 
-SEEDS = 3
+SEEDS, SEEDS_IF_LONG, _LONG = 5, 3, 10_000_000
 EXPLOIT_GAMES = 40_000
 _PLAYING = ("agents", "core", "engine", "games")
-_TRAINING = ("selfplay", "training.ppo", "training.runs")
-_log = logging.getLogger("card_envs.leaderboard")
+_TRAINING = ("selfplay", "training.ppo", "training.runs", "training.settings")
 
 
 @dataclass(frozen=True)
@@ -67,16 +64,13 @@ class Measurements:
 
         return Estimate(*_kept(self._place("exploit", game, agent, steps), measure))
 
-    def runs(self, algorithm: str, game: str, steps: int) -> list[Path]:
-        """A run from each seed, with the default settings at the suite's two table sizes."""
-        unused = {"evaluations": 1, "evaluation_games": 240, "test_games": 1}
-        chosen: dict[str, Any] = {"algorithm": algorithm, "steps": steps, **unused}
-        settings = Settings(game, players=table_sizes(game), **chosen)
-        out = self._place(algorithm, game, None, settings.as_dict())
-        if not (out / "sweep.json").exists():
-            _log.info("Training %s on %s for %s steps.", algorithm, game, f"{steps:,}")
-            sweep(settings, out, SEEDS, resume=True, **self.running)
-        return sorted(out.glob(RUN_FOLDERS))
+    def learner(self, games: Sequence[str], steps: int, size: str) -> Report:
+        """The default learner's score after so many steps."""
+        seeds = SEEDS if steps <= _LONG else SEEDS_IF_LONG
+        out = self._place("learner", str(steps), None, games, size)
+        options = {"only": games, "size": size, "seed": self.seed, "tracks": MAIN, **self.running}
+        found = experiment({f"{steps:,} steps": {}}, out, seeds, [steps], resume=True, **options)
+        return found.reports[steps]
 
     def _place(self, kind: str, game: str, agent: Agent | None, *more: object) -> Path:
         """Where a measurement is kept: under a hash of its agent, arguments and code."""

@@ -3,12 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import product
 
 import card_envs
 from card_envs.engine.registry import find_game
-from card_envs.training.leaderboard.measurements import EXPLOIT_GAMES, SEEDS, Measurements
-from card_envs.training.report import report
+from card_envs.training.leaderboard.measurements import EXPLOIT_GAMES, Measurements
+from card_envs.training.report import Report, report
 from card_envs.training.score import Score
 from card_envs.training.suite.protocol import MAIN, SIZES, TRACKS
 from card_envs.training.suite.tables import markdown
@@ -16,7 +15,6 @@ from card_envs.training.suite.tables import markdown
 NETWORKS = ("dmc-v1", "ppo-v1", "ppo-v2")
 FAST = ("random", "heuristic-v1", *NETWORKS)
 SLOW = ("search-v1:1000", "expert-v1:500@ppo-v2")
-_ALGORITHMS = {"ppo": "PPO", "dmc": "DMC"}
 
 _TOP = """\
 # Leaderboard
@@ -53,10 +51,10 @@ scale where a win is 1. It starts from the network's own weights, trains for {st
 tested on {games:,} games. That is a lower bound: a better response may gain more.
 """
 _LEARNERS = """\
-## PPO against Deep Monte Carlo
+## The default learner
 
-Each learner trains from scratch in self-play, with its default settings, at both of a game's table
-sizes, from {seeds} seeds. The intervals are [over the seeds](suite.md#several-runs).
+`card-envs train` with its defaults, from nothing and in self-play, at both of a game's table sizes.
+The intervals are [over the seeds](suite.md#several-runs).
 """
 
 
@@ -88,10 +86,10 @@ class Leaderboard:
             yield _EXPLOITS.format(steps=steps, games=EXPLOIT_GAMES)
             yield self._by_game(NETWORKS, partial(self.measured.exploitability, steps=steps))
         if self.budgets:
-            yield _LEARNERS.format(seeds=SEEDS)
-        for budget in self.budgets:
-            yield f"### {budget:,} steps\n"
-            yield report(list(self._learners(budget))).markdown()
+            yield _LEARNERS
+            size = min(self.size, "quick", key=SIZES.__getitem__)  # seeds differ by more than deals
+            found = [self.measured.learner(self.games, steps, size) for steps in self.budgets]
+            yield Report([each.methods[0] for each in found], {}).markdown()
 
     def _score(self, name: str, size: str, tracks: Sequence[str]) -> Score:
         return self.measured.score(dict.fromkeys(self.games, name), name, size, tracks)
@@ -100,12 +98,6 @@ class Leaderboard:
         seconds = self.measured.cost(name, game, 16 if name in SLOW else 2_000)
         unit, factor = ("ms", 1e3) if seconds >= 1e-4 else ("μs", 1e6)
         return f"{float(f'{seconds * factor:.2g}'):g} {unit}"
-
-    def _learners(self, budget: int) -> Iterator[Score]:
-        size = min(self.size, "quick", key=SIZES.__getitem__)  # seeds differ by more than deals
-        for (algorithm, name), seed in product(_ALGORITHMS.items(), range(SEEDS)):
-            runs = {game: self.measured.runs(algorithm, game, budget)[seed] for game in self.games}
-            yield self.measured.score(runs, name, size, [MAIN])
 
     def _by_game(self, names: Sequence[str], figure: Callable[[str, str], object]) -> str:
         rows = [(name, *(str(figure(name, game)) for game in self.games)) for name in names]

@@ -2,5 +2,6 @@
 
 from card_envs.training.ppo.algorithm import SelfPlayPPO
 from card_envs.training.ppo.env import SelfPlayEnv
+from card_envs.training.ppo.minibatches import Minibatch
 
-__all__ = ["SelfPlayEnv", "SelfPlayPPO"]
+__all__ = ["Minibatch", "SelfPlayEnv", "SelfPlayPPO"]

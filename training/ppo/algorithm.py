@@ -2,6 +2,7 @@
 
 import math
 import os
+from collections.abc import Callable
 from concurrent.futures import wait
 from statistics import fmean
 from typing import Any, ClassVar, NamedTuple
@@ -15,6 +16,7 @@ from stable_baselines3.common.utils import FloatSchedule, explained_variance
 from torch import Tensor, nn
 
 from card_envs.agents.networks.numpy_network import Floats
+from card_envs.agents.networks.provenance import Provenance, met_through
 from card_envs.agents.networks.sampling import Masks, Order, sample
 from card_envs.core.chance import SEEDS, mix
 from card_envs.engine.checks import choice, flag, real_number, shown, whole_number
@@ -25,15 +27,19 @@ from card_envs.selfplay.trajectories import Trajectories
 from card_envs.training.ppo.copies import checksum, frozen_copy, move_towards
 from card_envs.training.ppo.damping import Damping
 from card_envs.training.ppo.env import SelfPlayEnv
+from card_envs.training.ppo.exploration import kinds_of, neglect
 from card_envs.training.ppo.legal import LegalActions
 from card_envs.training.ppo.minibatches import Minibatch, minibatches
 from card_envs.training.ppo.policy import SelfPlayPolicy
 from card_envs.training.ppo.runtime import autocast, second_thread
 from card_envs.training.ppo.scaling import input_scale
 from card_envs.training.settings import DEFAULTS, PRECISIONS
+from card_envs.training.settings.implied import IF_SHORT
 
 _SMOOTHING = 0.02  # of a teacher's choice goes to all legal actions, so that PPO has some to try
 _IMITATION_BATCH = 256
+
+Loss = tuple[Tensor, dict[str, Tensor]]
 
 
 class _Played(NamedTuple):
@@ -56,13 +62,20 @@ class SelfPlayPPO(MaskablePPO):
       over about `average_steps` timesteps, or fewer in a short run. It keeps self-play from
       going round in circles, and may be a schedule.
     - `kl_target`: the penalty falls until the divergence first reaches this. 0 keeps it fixed.
+    - `exploration` keeps each kind of action at this share of even use. It may be a schedule.
     - `sample_share` is the share of each rollout that an epoch draws, large advantages first.
     - `precision` is "float32", "bfloat16", or "auto" for bfloat16 where the processor has it.
     - `overlap` plays the next rollout on a second thread while it learns from the last.
+
+    A subclass adds a loss with `auxiliary_loss`, and layers for it with `make_auxiliary`.
     """
 
     policy_aliases: ClassVar[dict[str, Any]] = {"MlpPolicy": SelfPlayPolicy}
     whole_games: ClassVar[bool] = False
+    needs_hands: ClassVar[bool] = False
+    """Whether each minibatch is to have `hands`."""
+    auxiliary: nn.Module
+    """What `make_auxiliary` gave."""
     policy: SelfPlayPolicy
     average_policy: SelfPlayPolicy
     rollout_buffer: Rollout  # type: ignore[assignment]
@@ -74,19 +87,20 @@ class SelfPlayPPO(MaskablePPO):
         self,
         policy: str | type[SelfPlayPolicy],
         env: SelfPlayEnv | str,
-        learning_rate: float | Schedule = DEFAULTS["learning_rate"],
+        learning_rate: float | Schedule = 4e-3,
         n_steps: int = DEFAULTS["rollout"],
         batch_size: int | None = DEFAULTS["batch"],
         n_epochs: int = DEFAULTS["epochs"],
-        gamma: float = DEFAULTS["gamma"],
-        gae_lambda: float = DEFAULTS["gae_lambda"],
+        gamma: float = 0.998,
+        gae_lambda: float = 0.7,
         *,
-        ent_coef: float | Schedule = DEFAULTS["entropy"],
+        ent_coef: float | Schedule = IF_SHORT["entropy"],
         vf_coef: float = 2.0,  # shares of a win vary a quarter as much as returns of -1 and 1
-        kl_coef: float | Schedule = DEFAULTS["kl_penalty"],
+        kl_coef: float | Schedule = IF_SHORT["kl_penalty"],
         kl_target: float = DEFAULTS["kl_target"],
         average_steps: int = DEFAULTS["average_steps"],
-        sample_share: float = DEFAULTS["sample_share"],
+        exploration: float | Schedule = 0.0,
+        sample_share: float = IF_SHORT["sample_share"],
         precision: str = DEFAULTS["precision"],
         overlap: bool = False,
         **kwargs: Any,
@@ -96,6 +110,10 @@ class SelfPlayPPO(MaskablePPO):
         self.kl_coef = kl_coef if callable(kl_coef) else real_number("kl_coef", kl_coef, 0, 100)
         self.kl_target, self.damping = real_number("kl_target", kl_target, 0, 100), Damping()
         self.average_steps = whole_number("average_steps", average_steps, 1, 10**12)
+        self.exploration = (
+            exploration if callable(exploration) else real_number("exploration", exploration, 0, 1)
+        )
+        self.provenance: Provenance = {}
         self.sample_share = real_number("sample_share", sample_share, 0.01, 1)
         self.precision = choice("precision", precision, PRECISIONS)
         self.overlap = flag("overlap", overlap)
@@ -118,6 +136,8 @@ class SelfPlayPPO(MaskablePPO):
         if not use_masking:
             raise ValueError("SelfPlayPPO plays legal actions only. Leave use_masking out.")
         callback.on_rollout_start()
+        met = {*self.provenance.get("met", ()), *met_through(self.env.agents())}
+        self.provenance["met"] = sorted(met)
         if self.num_timesteps == self._num_timesteps_at_start:
             self._adopt_new_weights()
         self.policy.set_training_mode(False)
@@ -164,8 +184,12 @@ class SelfPlayPPO(MaskablePPO):
             "seats": env.seats,
             "taught": env.ask(self._teacher) if self._teacher else actions,
         }
+        if self.needs_hands:
+            decisions["hands"] = env.hands_from_mover()
         new_obs, rewards, dones, infos = env.step(actions)
-        self._trajectories.add(decisions, env.shares, dones, np.zeros_like(dones))
+        paid = env.shares.copy()
+        paid[decisions["tables"], decisions["seats"]] = rewards  # a subclass may have changed them
+        self._trajectories.add(decisions, paid, dones, np.zeros_like(dones))
         self._last_obs, self._last_episode_starts = new_obs, dones
         rewards.flags.writeable = False  # the returns are found before a callback could shape them
         return decisions | {
@@ -195,6 +219,7 @@ class SelfPlayPPO(MaskablePPO):
             self.logger.record("train/kl_coef", self.now(self.kl_coef) * self.damping.share)
         move_towards(self.average_policy, self.policy, 1 if self._teacher else -math.expm1(-spans))
         self._checksums = checksum(self.policy), checksum(self.average_policy)
+        self.provenance["steps"] = self._earlier_timesteps + self.num_timesteps
 
     def _adopt_new_weights(self) -> None:
         """If weights were put into `policy` alone, start the average from them."""
@@ -228,11 +253,11 @@ class SelfPlayPPO(MaskablePPO):
         if self._teacher:
             loss_of, size, share = self._imitation_loss, _IMITATION_BATCH, 1
         epochs = 1 if self._teacher else self.n_epochs
-        parameters, seen = list(policy.parameters()), []
+        parameters, seen = [*policy.parameters(), *self.auxiliary.parameters()], []
         drawing = epochs, size, share, self._shuffling, self.normalize_advantage, self.device
         for batch in minibatches(rollout, *drawing):
             with autocast(self.precision, self.device):
-                loss, figures = loss_of(batch)
+                loss, figures = self._with_auxiliary(loss_of, batch)
             means = (torch.stack(list(figures.values())).detach() @ batch.weights).tolist()
             seen.append(dict(zip(figures, means, strict=True), loss=loss.item()))
             if self.target_kl and seen[-1].get("approx_kl", 0) > 1.5 * self.target_kl:
@@ -254,13 +279,39 @@ class SelfPlayPPO(MaskablePPO):
             self.logger.record(f"train/{name}", mean)
         return summary
 
+    def _with_auxiliary(self, loss_of: Callable[[Minibatch], Loss], batch: Minibatch) -> Loss:
+        if self.rollout_buffer.hands is not None:
+            hands = self.rollout_buffer.hands.take(batch.rows, axis=0)
+            batch = batch._replace(hands=self.policy.canonical_hands(batch.observations, hands))
+        if type(self).auxiliary_loss is SelfPlayPPO.auxiliary_loss:
+            return loss_of(batch)
+        features: list[Tensor] = []
+        with self.policy.action_net.register_forward_pre_hook(lambda _, x: features.extend(x)):
+            loss, figures = loss_of(batch)
+        with autocast("float32", self.device):
+            added = self.auxiliary_loss(batch, features[0])
+        if not isinstance(added, Tensor) or added.shape != batch.weights.shape:
+            raise ValueError(
+                f"auxiliary_loss must give a tensor with a loss for each of {len(batch.rows)} "
+                f"decisions, not {shown(getattr(added, 'shape', added))}. Leave out the mean."
+            )
+        return loss + (batch.weights * added).sum(), figures | {"auxiliary_loss": added}
+
+    def make_auxiliary(self, features_dim: int) -> nn.Module:
+        """Layers of your own, which become `auxiliary`. They learn and are saved."""
+        return nn.Identity()
+
+    def auxiliary_loss(self, batch: Minibatch, features: Tensor) -> Tensor:
+        """A loss of your own for each decision. `features` is the policy's last hidden layer."""
+        return torch.zeros_like(batch.weights)
+
     def _diverged(self, loss: float) -> ValueError:
         return ValueError(
             f"The loss became {loss} at step {self.num_timesteps:,}. "
             "Lower the learning rate, or look for a fault in the network."
         )
 
-    def loss(self, batch: Minibatch) -> tuple[Tensor, dict[str, Tensor]]:
+    def loss(self, batch: Minibatch) -> Loss:
         """The loss, and each decision's part in the figures that are logged."""
         inputs, order = self.policy.encode(batch.observations)
         legal, clip = LegalActions(order, batch.masks, self.device), self.now(self.clip_range)
@@ -293,9 +344,11 @@ class SelfPlayPPO(MaskablePPO):
             # The mean of both directions. The usual one alone lets go of an action once it is rare.
             figures["kl_to_average"] = legal.sum((chances - average.exp()) * (logs - average)) / 2
             losses = losses + kl_coef * figures["kl_to_average"]
+        if least := self.now(self.exploration):
+            losses = losses + neglect(legal, self._kinds, chances, batch.weights, least)
         return (batch.weights * losses).sum(), figures
 
-    def _imitation_loss(self, batch: Minibatch) -> tuple[Tensor, dict[str, Tensor]]:
+    def _imitation_loss(self, batch: Minibatch) -> Loss:
         """Cross-entropy with the teacher's choices, in positions that our own play reached."""
         inputs, order = self.policy.encode(batch.observations)
         legal = LegalActions(order, batch.masks, self.device)
@@ -367,6 +420,11 @@ class SelfPlayPPO(MaskablePPO):
         self.policy.to(self.device)
         self.average_policy, self._actor = frozen_copy(self.policy), frozen_copy(self.policy)
         self._checksums = checksum(self.policy), checksum(self.average_policy)
+        self._kinds = kinds_of(self.policy.game.actions)
+        self.auxiliary = self.make_auxiliary(self.policy.mlp_extractor.latent_dim_pi).to(
+            self.device
+        )
+        self.policy.optimizer.param_groups[0]["params"] += self.auxiliary.parameters()
         self.clip_range = FloatSchedule(self.clip_range)
         self.rollout_buffer = None  # type: ignore[assignment]
 
@@ -396,8 +454,9 @@ class SelfPlayPPO(MaskablePPO):
 
     def _excluded_save_params(self) -> list[str]:
         in_play = ["_last_obs", "_trajectories", "_ahead", "_taught", "_sampling", "_shuffling"]
-        helpers = ["_actor", "_checksums", "_teacher", "_anchor"]
+        helpers = ["_actor", "_checksums", "_teacher", "_anchor", "_kinds", "auxiliary"]
         return [*super()._excluded_save_params(), *in_play, *helpers]
 
     def _get_torch_save_params(self) -> tuple[list[str], list[str]]:
-        return ["policy", "policy.optimizer", "average_policy"], []
+        own = ["auxiliary"] if self.auxiliary.state_dict() else []
+        return ["policy", "policy.optimizer", "average_policy", *own], []

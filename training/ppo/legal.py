@@ -34,6 +34,14 @@ class LegalActions:
         """The sum over each decision's entries."""
         return entries.new_zeros(self._count).scatter_add(0, self._owners, entries)
 
+    def sum_by_kind(self, entries: Tensor, kinds: NDArray[np.int64]) -> Tensor:
+        """The sums of shape (decisions, kinds), given each action's kind."""
+        width = int(kinds.max()) + 1
+        places = torch.as_tensor(self._rows * width + kinds[self._actions], device=entries.device)
+        return (
+            entries.new_zeros(self._count * width).scatter_add(0, places, entries).view(-1, width)
+        )
+
     def pick(self, entries: Tensor, actions: NDArray[np.int64]) -> Tensor:
         """Each decision's entry for one of its legal actions."""
         found = np.flatnonzero(self._actions == actions[self._rows])

@@ -10,22 +10,36 @@ from torch import Tensor
 
 from card_envs.selfplay import Rollout
 
+_BLOCK = 64
 _FLOOR = 0.25  # of the mean advantage's size is added to each, so that no weight gets very large
 
 
 class Minibatch(NamedTuple):
-    """The decisions of one gradient step. `rows` are their places in the rollout."""
+    """The decisions of one gradient step, each array with a row for each."""
 
     rows: NDArray[np.int64]
+    """Their places in the rollout."""
     observations: NDArray[np.int8]
+    """What the deciding seat knew, in the game's own frame."""
     masks: NDArray[np.int8]
+    """The legal actions, in the game's own frame."""
     actions: NDArray[np.int64]
+    """The action that was taken, in the game's own frame."""
     log_probs: Tensor
+    """Its log-probability when it was taken."""
     values: Tensor
+    """The value's estimate at that time."""
     returns: Tensor
+    """The value's target."""
     advantages: Tensor
+    """The advantages, normalised over the rollout."""
     weights: Tensor
     """Each decision's weight in the loss. They sum to 1."""
+    hands: Tensor | None = None
+    """With `needs_hands`: how many of each card each seat holds, in the canonical frame.
+
+    Its shape is (rows, seats, cards). Seat 0 is the deciding one, and the others count to its left.
+    """
 
 
 def _chances(advantages: NDArray[np.float32], share: float) -> NDArray[np.float32]:
@@ -34,6 +48,17 @@ def _chances(advantages: NDArray[np.float32], share: float) -> NDArray[np.float3
     sizes = np.abs(advantages)
     sizes += _FLOOR * sizes.mean() + 1e-8
     return np.asarray(np.minimum(sizes * (share / sizes.mean()), 1), np.float32)
+
+
+def split(rows: NDArray[np.int64], size: int) -> list[NDArray[np.int64]]:
+    """Parts of about `size`. Large ones come in few lengths, and leave out less than a block.
+
+    In bfloat16, PyTorch compiles a kernel for each new shape, which costs ten times the product.
+    """
+    block = _BLOCK if min(len(rows), size) >= 8 * _BLOCK else 1
+    blocks = rows[: len(rows) // block * block].reshape(-1, block)
+    parts = max(1, round(len(rows) / max(size, 3)))
+    return [each.ravel() for each in np.array_split(blocks, parts)]
 
 
 def minibatches(
@@ -59,7 +84,7 @@ def minibatches(
         drawn = random.permutation(np.flatnonzero(random.random(len(chance), np.float32) < chance))
         if len(drawn) < 2:  # too few for a layer such as BatchNorm
             continue
-        for rows in np.array_split(drawn, max(1, round(len(drawn) / max(size, 3)))):
+        for rows in split(drawn, size):
             weights = 1 / chance[rows]
             floats = (rollout.log_probs, rollout.values, rollout.returns, advantages)
             stacked = np.stack([*(each[rows] for each in floats), weights / weights.sum()])

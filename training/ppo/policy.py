@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,8 +18,9 @@ from stable_baselines3.common.torch_layers import BaseFeaturesExtractor, Flatten
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
-from card_envs.agents.networks.canonicalizer import Canonicalizer
+from card_envs.agents.networks.canonicalizer import Canonicalizer, card_orders
 from card_envs.agents.networks.extractor import InputSpace, find_extractor
+from card_envs.agents.networks.history import layout_with
 from card_envs.agents.networks.numpy_network import Network
 from card_envs.agents.networks.sampling import Order
 from card_envs.agents.networks.weights import from_tensors, to_tensors
@@ -53,8 +55,9 @@ class SelfPlayPolicy(MaskableActorCriticPolicy):
     ) -> None:
         self.game = _game_of(observation_space, action_space)
         self._view = {"symmetric": symmetric, "ignore": tuple(ignore)}
-        canonicalizer = Canonicalizer.of(self.game, symmetric, ignore)
-        self.input_space = InputSpace(self.game.layout, canonicalizer)
+        history = vars(observation_space).get("history", 0)
+        canonicalizer = Canonicalizer.of(self.game, symmetric, ignore, history)
+        self.input_space = InputSpace(self.game, canonicalizer)
         self._takes_sparse = False
         defaults: dict[str, Any] = {
             "net_arch": {"pi": [128, 128], "vf": [64, 64]},
@@ -63,7 +66,7 @@ class SelfPlayPolicy(MaskableActorCriticPolicy):
         if kwargs.setdefault("optimizer_class", Muon) in (Muon, torch.optim.Adam):
             defaults["optimizer_kwargs"] = {"eps": 1e-5, "fused": True}
         super().__init__(observation_space, action_space, lr_schedule, **defaults | kwargs)
-        self.relabel = Relabel(canonicalizer, self.game.layout.size)
+        self.relabel = Relabel(canonicalizer, layout_with(self.game, history).size)
 
     def make_features_extractor(self) -> BaseFeaturesExtractor:
         return self.features_extractor_class(self.input_space, **self.features_extractor_kwargs)
@@ -98,6 +101,16 @@ class SelfPlayPolicy(MaskableActorCriticPolicy):
             return rows, canonicalizer.order(frames)
         inputs = torch.as_tensor(canonicalizer.dense(observations, frames), device=device)
         return inputs, canonicalizer.order(frames)
+
+    def canonical_hands(self, observations: NDArray[np.int8], hands: NDArray[np.int8]) -> Tensor:
+        """Hands of shape (rows, seats, cards), with the cards relabelled as each observation is."""
+        orders = self._card_orders[self.relabel.canonicalizer.frames(observations)]
+        cards = torch.as_tensor(orders, device=self.device)[:, None].expand(hands.shape)
+        return torch.as_tensor(hands, device=self.device).gather(2, cards).float()
+
+    @cached_property
+    def _card_orders(self) -> NDArray[np.int64]:
+        return card_orders(self.game, bool(self._view["symmetric"]))
 
     def _features(self, extractor: nn.Module, inputs: Inputs) -> Any:
         return inputs if self._takes_sparse else extractor(inputs)

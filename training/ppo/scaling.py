@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from card_envs.adapters.learners import Learners
+from card_envs.agents.checks import checked_arrays
 from card_envs.agents.networks.canonicalizer import Canonicalizer
 from card_envs.agents.simple.random import RandomAgent
 from card_envs.engine.agent_batch import ask
@@ -23,12 +24,12 @@ def input_scale(
     player = RandomAgent()
     learners = Learners(GameRef(game), variants, max(_TABLES, len(variants)), [player], seed=0)
     squares, seen = np.zeros((2, len(canonicalizer.scale)))
+    history = canonicalizer.history(learners.batch.game)
     for _ in range(_STEPS):
         learners.reset(~learners.live)
         decisions = learners.batch.decisions(learners.batch.waiting(OUTSIDE))
-        inputs = canonicalizer.dense(
-            decisions.observations, canonicalizer.frames(decisions.observations)
-        )
+        observations = checked_arrays(decisions, history=history)[0]
+        inputs = canonicalizer.dense(observations, canonicalizer.frames(observations))
         squares += np.square(inputs).sum(axis=0)
         seen += np.count_nonzero(inputs, axis=0)
         learners.step(ask(player, decisions), learners.everywhere)

@@ -11,6 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from card_envs.agents.networks import onnx_network as names
+from card_envs.agents.networks.history import with_events
 from card_envs.agents.networks.numpy_network import Network
 from card_envs.engine.tables import Tables
 from card_envs.training.ppo.conversion import to_policy
@@ -30,9 +31,14 @@ def to_onnx(network: Network, path: Path) -> bytes:
     tables = Tables(network.game, 64, seed=0)
     for _ in range(8):
         tables.step(tables.random_actions())
-    model = _traced(_Graph(network).eval(), torch.tensor(tables.observations[:5]))
+    seen = tables.observations
+    if network.history:
+        seen = with_events(tables.definition, seen, tables.events(network.history))
+    model = _traced(_Graph(network).eval(), torch.tensor(seen[:5]))
     for key, value in (
-        (names.FORMAT_KEY, names.FORMAT),
+        (names.FORMAT_KEY, names.FORMAT if network.history else 1),
+        (names.HISTORY_KEY, network.history),
+        (names.PROVENANCE_KEY, json.dumps(network.provenance)),
         (names.GAME_KEY, network.game),
         (names.RULES_KEY, json.dumps(network.trained_on)),
         (names.TEMPERATURE_KEY, network.temperature),
@@ -43,7 +49,7 @@ def to_onnx(network: Network, path: Path) -> bytes:
     content: bytes = model.SerializeToString()
 
     ours, theirs = (
-        (each.logits(tables.observations)[0], each.values(tables.observations))
+        (each.logits(seen)[0], each.values(seen))
         for each in (network, names.OnnxNetwork(path, network.game, content))
     )
     if not all(np.allclose(a, b, 1e-3, 1e-3) for a, b in zip(ours, theirs, strict=True)):

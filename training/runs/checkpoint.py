@@ -17,7 +17,10 @@ from card_envs.agents.networks.weights import (
 from card_envs.engine.registry import find_game
 
 FORMAT = 3
-"""Format 2 adds the average policy, its damping and an extractor. 3 adds signatures and spans."""
+"""Format 2 adds the average policy, its damping and an extractor.
+
+Format 3 adds signatures, spans, the agents that were met, and an algorithm's own layers.
+"""
 _COUNTERS = ("steps", "seconds", "curve", "best_score", "best_steps")
 
 
@@ -31,6 +34,8 @@ class Checkpoint:
     anchor: Network | None = None
     pool: list[Network] = field(default_factory=list)
     optimiser: Tensors = field(default_factory=dict)
+    auxiliary: Tensors = field(default_factory=dict)
+    met: list[str] = field(default_factory=list)
     damping: dict[str, Any] = field(default_factory=dict)
     signatures: dict[str, str | None] = field(default_factory=dict)
     """A hash of each agent and extractor that the run was trained with."""
@@ -46,12 +51,14 @@ class Checkpoint:
         networks |= {"anchor": self.anchor} if self.anchor else {}
         networks |= {f"pool{index}": network for index, network in enumerate(self.pool)}
         groups = {name: to_tensors(network) for name, network in networks.items()}
-        groups["optimiser"] = self.optimiser
+        groups |= {"optimiser": self.optimiser, "auxiliary": self.auxiliary}
         tensors = {
             f"{group}/{key}": each for group in groups for key, each in groups[group].items()
         }
         about = {"format": FORMAT, "game": self.current.game, "pool": len(self.pool)}
-        about |= {name: getattr(self, name) for name in (*_COUNTERS, "damping", "signatures")}
+        about |= {
+            name: getattr(self, name) for name in (*_COUNTERS, "damping", "signatures", "met")
+        }
         write_tensors(path, "checkpoint", tensors, about)
 
     @classmethod
@@ -78,6 +85,8 @@ class Checkpoint:
                 anchor=network("anchor") if "anchor" in groups else None,
                 damping=about["damping"] if about["format"] > 1 else {},
                 signatures=dict(about["signatures"]) if about["format"] > 2 else {},
+                met=list(about["met"]) if about["format"] > 2 else [],
+                auxiliary=groups.get("auxiliary", {}),
                 optimiser=groups.get("optimiser", {}),
                 **{name: about[name] for name in _COUNTERS},
             )

@@ -24,7 +24,11 @@ def calibrated(network: Network, settings: Settings, seed: int) -> Network:
     stage = replace(
         settings,
         algorithm="ppo",
+        algorithm_kwargs={},
         opponents={SELF: 1},
+        lineup=(),
+        reward="",
+        shaping=0.0,
         steps=steps,
         tables=_TABLES,
         rollout=_ROLLOUT,

@@ -14,6 +14,7 @@ import tomli_w
 import card_envs
 from card_envs.agents.loading import path_name
 from card_envs.agents.networks.numpy_network import Network
+from card_envs.agents.networks.provenance import from_recipe
 from card_envs.agents.networks.weights import WEIGHTS_FILE, save_weights
 from card_envs.engine.registry import find_game
 from card_envs.system.files import claim_folder, discard, side_file, write_atomically
@@ -54,13 +55,24 @@ class RunFolder:
                 self._check_resumable()  # another process may have replaced the run meanwhile
             else:
                 self._clear(self._overwrite)
-            file, settings, checkpoint = self.path / CHECKPOINT_FILE, self.settings, None
-            if self.has_checkpoint:
-                checkpoint = Checkpoint.load(file, settings.game, settings.network)
-                self._match_signatures(checkpoint.signatures, signatures)
+            checkpoint, settings = self.stored(signatures), self.settings
             text = tomli_w.dumps({"format": FORMAT, **settings.as_dict()})
             write_atomically(self.path / SETTINGS_FILE, text)
             yield checkpoint
+
+    def stored(self, signatures: Mapping[str, str | None]) -> Checkpoint | None:
+        """The checkpoint to carry on from, if any. One of other agents or code is refused."""
+        if not self.has_checkpoint:
+            return None
+        file, settings = self.path / CHECKPOINT_FILE, self.settings
+        checkpoint = Checkpoint.load(file, settings.game, settings.network)
+        self._match_signatures(checkpoint.signatures, signatures)
+        return checkpoint
+
+    @property
+    def is_finished(self) -> bool:
+        """Whether a run that is resumed has had its final test."""
+        return self.has_checkpoint and (self.path / _TEST).exists()
 
     def _check_resumable(self) -> None:
         self._match_settings()
@@ -105,7 +117,7 @@ class RunFolder:
     def save(self, checkpoint: Checkpoint) -> None:
         """Write the checkpoint, and then the best weights and the curve, which follow from it."""
         checkpoint.save(self.path / CHECKPOINT_FILE)
-        self.save_weights(checkpoint.best, checkpoint.best_steps)
+        self.save_weights(checkpoint.best, checkpoint)
         if checkpoint.curve:
             text = io.StringIO()
             writer = csv.DictWriter(text, COLUMNS)
@@ -116,10 +128,14 @@ class RunFolder:
             with side_file(self.path / _CURVE) as file:
                 write_atomically(file, text.getvalue())
 
-    def save_weights(self, network: Network, steps: int) -> None:
+    def save_weights(self, network: Network, state: Checkpoint) -> None:
         """Write the weights that the folder stands for as an agent."""
-        about = {"recipe": self.settings.as_dict(), "card_envs_version": card_envs.__version__}
-        save_weights(self.path / WEIGHTS_FILE, network, steps=steps, **about)
+        recipe = self.settings.as_dict()
+        told = from_recipe(recipe, state.steps)
+        told["met"] = sorted({*told["met"], *state.met})
+        about = {"recipe": recipe, "card_envs_version": card_envs.__version__}
+        network = replace(network, provenance=told)
+        save_weights(self.path / WEIGHTS_FILE, network, steps=state.best_steps, **about)
 
     def finish(self, checkpoint: Checkpoint, tests: Sequence[Evaluation]) -> None:
         """Write the curve's picture and the final test."""

@@ -41,7 +41,9 @@ class Judge:
             for name, rival in self._rivals.items()
             for result in self._by_size(self._as_judged(state.current), rival, self._variants)
         ]
-        if self._judge == SELF:
+        if self._judge == SELF and (self._settings.reward or self._settings.lineup):
+            better = True  # it is not learning to beat its own copies
+        elif self._judge == SELF:
             better = not self._clearly_loses(*map(self._as_judged, (state.current, state.best)))
         else:
             judged = [result for name, result in results if name == self._judge]
@@ -112,4 +114,5 @@ def _pooled(parts: Sequence[Evaluation]) -> Evaluation:
         interval=(rate - below, rate + above),
         mean_return=fmean(part.mean_return for part in parts),
         truncated_rate=fmean(part.truncated_rate for part in parts),
+        others=(),
     )

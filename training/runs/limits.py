@@ -4,10 +4,11 @@ from itertools import pairwise
 
 import psutil
 
-from card_envs.agents.networks.canonicalizer import Canonicalizer
-from card_envs.agents.networks.extractor import InputSpace, build_extractor
+from card_envs.agents.networks.extractor import build_extractor
+from card_envs.agents.networks.history import layout_with
 from card_envs.agents.networks.weights import MAX_BYTES
 from card_envs.engine.registry import find_game
+from card_envs.training.runs.inputs import input_space
 from card_envs.training.settings import PAST, Settings
 
 _FLOAT, _GIB = 4, 2**30
@@ -16,7 +17,7 @@ _FLOAT, _GIB = 4, 2**30
 def check_size(settings: Settings) -> None:
     """Refuse a run that is too large. The estimates are low, so that none that fits is refused."""
     game = find_game(settings.game)
-    space = InputSpace(game.layout, Canonicalizer.of(game, settings.symmetric, settings.ignore))
+    space = input_space(settings)
     width, weights = space.shape[0], 0
     if settings.network:
         extractor = build_extractor(settings.network, space)
@@ -35,16 +36,17 @@ def check_size(settings: Settings) -> None:
         )
 
     steps = settings.tables * settings.rollout
+    row = layout_with(game, settings.history).size + len(game.actions) + 40
     rows = min(settings.batch, steps * settings.sample_share)
     needs = {
         # As it is played, joined, and sifted of the decisions that wait.
-        "tables times rollout": 3 * steps * (game.layout.size + len(game.actions) + 40),
+        "tables times rollout": 3 * steps * row,
         "batch times layers": _FLOAT * rows * sum(sum(stack[1:]) for stack in stacks),
         "layers": 2 * checkpoint,
     }
     if settings.algorithm == "dmc":  # a poor policy's games run to the limit, and all of it is kept
         waiting = min(settings.tables * settings.step_limit, settings.steps)
-        needs["tables times step_limit"] = waiting * (game.layout.size + len(game.actions) + 40)
+        needs["tables times step_limit"] = waiting * row
     needed, there = sum(needs.values()), psutil.virtual_memory().total
     if needed > there:
         raise ValueError(

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import asdict
-from functools import partial
 from typing import Any
 
 import numpy as np
+import torch
 from torch.optim import Adam
 
 from card_envs.agents import Agent
@@ -14,29 +14,32 @@ from card_envs.engine.game_batch import GameBatch
 from card_envs.engine.policies import CompiledPolicy, policies_of
 from card_envs.training.ppo import SelfPlayEnv, SelfPlayPPO, conversion
 from card_envs.training.ppo.damping import Damping
-from card_envs.training.ppo.dmc import DeepMonteCarlo
 from card_envs.training.ppo.muon import Muon
+from card_envs.training.ppo.policy import copied
 from card_envs.training.ppo.runtime import checked_device
 from card_envs.training.runs.checkpoint import Checkpoint
+from card_envs.training.runs.own_code import find_algorithm, find_reward
 from card_envs.training.settings import SELF, Settings
+
+_EARLY = 0.5  # the share of a run over which shaping and exploration fade
 
 
 def build_model(
     settings: Settings, agents: Mapping[str, Agent], seed: int, skip_forced: bool = True
 ) -> SelfPlayPPO:
     """A new model on new tables. `agents` has each opponent that has a share, but for `self`."""
-    opponents: dict[Any, float] = {
-        SELF if name == SELF else _Seated(agents[name]): share
-        for name, share in settings.opponents.items()
-        if share
-    }
+    seated: dict[str, Any] = {name: _Seated(agent) for name, agent in agents.items()} | {SELF: SELF}
+    shares = {seated[name]: share for name, share in settings.opponents.items() if share}
     env = SelfPlayEnv(
         settings.game,
         settings.tables,
-        opponents=opponents,
+        opponents=[seated[name] for name in settings.lineup] or shares,
         rule_sets=settings.variants(),
         step_limit=settings.step_limit,
         skip_forced=skip_forced,
+        history=settings.history,
+        shaping=settings.shaping,
+        reward=find_reward(settings),
     )
 
     def falling(first: float, last: float) -> Callable[[float], float]:
@@ -45,11 +48,10 @@ def build_model(
         return lambda remaining: float(np.interp(1 - remaining - rollout, (0, 1), (first, last)))
 
     optimiser = {"muon": Muon, "adam": Adam}[settings.optimiser]
-    algorithms: dict[str, Callable[..., SelfPlayPPO]] = {
-        "ppo": SelfPlayPPO,
-        "dmc": partial(DeepMonteCarlo, epsilon=falling(settings.epsilon, settings.final_epsilon)),
-    }
-    return algorithms[settings.algorithm](
+    own = dict(settings.algorithm_kwargs)
+    if settings.algorithm == "dmc":
+        own["epsilon"] = falling(settings.epsilon, settings.final_epsilon)
+    return find_algorithm(settings)(
         "MlpPolicy",
         env,
         learning_rate=falling(settings.learning_rate, settings.final_learning_rate),
@@ -69,7 +71,18 @@ def build_model(
         policy_kwargs=conversion.policy_kwargs(settings.as_dict()) | {"optimizer_class": optimiser},
         seed=seed % 2**32,
         device=checked_device(settings.device),
+        **own,
     )
+
+
+def follow_schedules(model: SelfPlayPPO, settings: Settings, done: float) -> None:
+    """Set what changes over the early part of a run, of which this share is done."""
+    early = max(0, 1 - done / _EARLY)
+    model.exploration = early * settings.exploration
+    model.env.fade_shaping(early)
+    if settings.gamma_rise and settings.gamma < settings.final_gamma:
+        ends = settings.gamma, settings.final_gamma
+        model.gamma = float(np.interp(done, (0, settings.gamma_rise), ends))
 
 
 class _Seated:
@@ -90,7 +103,9 @@ def restore(model: SelfPlayPPO, state: Checkpoint) -> None:
     """Put a checkpoint's state into a new model."""
     model.policy.load_network(state.current)
     model.average_policy.load_network(state.average)
-    conversion.load_optimiser(model.policy, state.optimiser)
+    conversion.load_optimiser(model, state.optimiser)
+    if state.auxiliary:
+        model.auxiliary.load_state_dict({k: torch.tensor(v) for k, v in state.auxiliary.items()})
     model.num_timesteps, model.damping = state.steps, Damping(**state.damping)
 
 
@@ -99,4 +114,5 @@ def capture(model: SelfPlayPPO, state: Checkpoint, extractor_class: str) -> None
     state.current = model.policy.to_network(extractor_class)
     state.average = model.average_policy.to_network(extractor_class)
     state.damping = asdict(model.damping)
-    state.optimiser = conversion.optimiser_tensors(model.policy)
+    state.optimiser = conversion.optimiser_tensors(model)
+    state.auxiliary = {k: copied(v, False) for k, v in model.auxiliary.state_dict().items()}

@@ -6,6 +6,7 @@ import signal
 import threading
 import time
 from collections.abc import Mapping
+from dataclasses import replace
 
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
@@ -14,6 +15,7 @@ from card_envs.agents import Agent, Decisions
 from card_envs.agents.loading import path_name
 from card_envs.agents.networks.agent import NetworkAgent
 from card_envs.agents.networks.numpy_network import Network
+from card_envs.agents.networks.provenance import met_through
 from card_envs.core.chance import mix
 from card_envs.engine.game_batch import Numbers
 from card_envs.system.signals import Interrupted, defer_signals, raise_on_signals
@@ -29,11 +31,12 @@ from card_envs.training.runs.finishing import calibrated
 from card_envs.training.runs.folder import TENSORBOARD, RunFolder
 from card_envs.training.runs.judging import Judge
 from card_envs.training.runs.limits import check_size
-from card_envs.training.runs.model import build_model, capture, restore
+from card_envs.training.runs.model import build_model, capture, follow_schedules, restore
 from card_envs.training.settings import PAST
 
 _log = logging.getLogger("card_envs.train")
 _CARRY_ON = "Saved. Carry on with: card-envs train --resume --out %s"
+_REHEARSAL = 8  # tables, and timesteps at each
 _PLAY, _CALIBRATION = 103, 104  # random streams of a run's seed
 
 
@@ -61,6 +64,8 @@ def run(
             first = init or model.policy.to_network(settings.network)
             state = stored or Checkpoint(current=first, best=first, average=first)
             state.signatures = signatures
+            met = met_through([*agents.values(), *judge.chooser.values()])
+            state.met = sorted({*state.met, *met, *first.provenance.get("met", ())})
             restore(model, state)
             with (
                 defer_signals() as interrupted,
@@ -80,12 +85,30 @@ def run(
             return state, _finish(folder, state, judge)
 
 
+def rehearse(folder: RunFolder) -> None:
+    """Raise what the run would raise in its first update, in a moment and without writing."""
+    settings = folder.settings
+    with own_generators(checked_device(settings.device)), limited_threads(1):
+        check_size(settings)
+        judge, agents = Judge(settings, "", {}), inputs.load_players(settings, {})
+        if folder.stored(inputs.signatures(settings, agents | judge.chooser)):
+            return
+        if settings.init:
+            inputs.load_initial(settings, {})
+        small = replace(settings, tables=_REHEARSAL * len(settings.variants()), rollout=_REHEARSAL)
+        past = _Past()
+        model = build_model(small, agents | {PAST: past}, 0)
+        past.network = model.policy.to_network(settings.network)
+        model.set_logger(Logger(None, []))
+        model.learn(1)
+
+
 def _finish(folder: RunFolder, state: Checkpoint, judge: Judge) -> list[Evaluation]:
     """Write the best weights, sharpened and calibrated, and give their final test."""
     settings = folder.settings
     best = state.best.at_temperature(settings.temperature)
     best = calibrated(best, settings, mix(settings.seed, _CALIBRATION))
-    folder.save_weights(best, state.best_steps)
+    folder.save_weights(best, state)
     tests = judge.test(best)
     folder.finish(state, tests)
     return tests
@@ -135,8 +158,7 @@ class _Supervisor(BaseCallback):
         self._after_update()
         settings, state = self._settings, self._state
         done = state.steps / settings.steps
-        if settings.gamma_rise:
-            self.model.gamma = 1 - (1 - settings.gamma) * max(0, 1 - done / settings.gamma_rise)
+        follow_schedules(self.model, settings, done)
         imitating = done < settings.imitation
         if settings.anchor and not imitating and not self._anchor:
             state.anchor = state.anchor or self._network()

@@ -1,6 +1,6 @@
 """Everything that decides a training run, as one dataclass, and its TOML file."""
 
-from card_envs.training.settings.fields import BY_ALGORITHM as BY_ALGORITHM
+from card_envs.training.settings.fields import COMMON as COMMON
 from card_envs.training.settings.fields import CONVERTERS as CONVERTERS
 from card_envs.training.settings.fields import DEFAULTS as DEFAULTS
 from card_envs.training.settings.fields import PAST as PAST
@@ -8,6 +8,5 @@ from card_envs.training.settings.fields import PRECISIONS as PRECISIONS
 from card_envs.training.settings.fields import SELF as SELF
 from card_envs.training.settings.fields import Settings
 from card_envs.training.settings.files import SETTINGS_FILE as SETTINGS_FILE
-from card_envs.training.settings.formats import FORMAT_1_DEFAULTS as FORMAT_1_DEFAULTS
 
 __all__ = ["Settings"]

@@ -16,12 +16,13 @@ from card_envs.engine.checks import flag, real_number, shown, whole_number
 
 MAX_LIST = 16
 _TEXT = str, os.PathLike
+_UNITS = {"k": "e3", "m": "e6", "b": "e9"}
 _WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
 def parse_count(text: str) -> int:
-    """A whole number as people type it: 20000, 20,000, 20_000 or 2e4."""
-    plain = text.strip()
+    """A whole number as people type it: 20000, 20,000, 20_000, 2e4, 20k or 1.5M."""
+    plain = re.sub(r"(?<=\d) ?([kmb])$", lambda unit: _UNITS[unit[1]], text.strip().lower())
     if re.fullmatch(r"\d{1,3}(,\d{3})+", plain):
         plain = plain.replace(",", "")
     if re.fullmatch(r"[+-]?\d(_?\d){0,99}(\.\d{1,20})?([eE]\+?\d{1,2})?", plain):

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field, fields
 from typing import Any, get_type_hints
 
 from card_envs.agents.loading import load_network
+from card_envs.agents.networks.history import MAX_HISTORY
 from card_envs.agents.networks.numpy_network import TEMPERATURES
-from card_envs.engine.checks import choice, unknown
+from card_envs.engine.checks import choice, shown, unknown
 from card_envs.engine.options import MAX_STEPS, Rules
 from card_envs.engine.registry import find_game
 from card_envs.system.files import user_path
 from card_envs.training.settings.converters import Converter
 from card_envs.training.settings.files import SETTINGS_FILE, read_settings
+from card_envs.training.settings.implied import PPO, STEP_LIMIT, implied_for
 from card_envs.training.settings.schedules import SCHEDULES, Floor, with_floors
 
 _MAX_ROLLOUT = 2**23
@@ -27,36 +30,23 @@ _ARCHITECTURE = {
     "symmetric": True,
     "ignore": (),
     "network": "",
+    "history": 0,
 }
 """Where these are not set, they are those of `init`, or else as here."""
 
-BY_ALGORITHM: dict[str, dict[str, Any]] = {
-    "ppo": {
-        "tables": 2048,
-        "rollout": 16,
-        "batch": 2560,
-        "learning_rate": 4e-3,
-        "sample_share": 0.3,
-        "temperature": 1.0,
-    },
-    "dmc": {
-        "tables": 512,
-        "rollout": 32,
-        "batch": 1024,
-        "learning_rate": 2e-3,
-        "sample_share": 1.0,
-        "temperature": 1 / 16,
-    },
-}
-"""The defaults that were tuned for each algorithm apart."""
-
 _USED_ONLY_BY = {
     "ppo": (
-        *("entropy", "final_entropy", "gamma", "gamma_rise", "gae_lambda", "clip"),
-        *("kl_penalty", "kl_target", "average_steps"),
+        *("entropy", "final_entropy", "gamma", "final_gamma", "gamma_rise", "gae_lambda", "clip"),
+        *("kl_penalty", "kl_target", "average_steps", "exploration"),
     ),
     "dmc": ("epsilon", "final_epsilon"),
 }
+
+COMMON = (
+    *("players", "rules", "steps", "seed", "opponents"),
+    *("init", "layers", "history", "network", "algorithm"),
+)
+"""The ten settings that most runs need, which the manual and `--help` put first."""
 
 
 def _setting(default: Any, meaning: str, low: float = 0, high: float = 0) -> Any:
@@ -80,12 +70,15 @@ class Settings:
     steps: int = _setting(10_000_000, "timesteps to train for, rounded up to rollouts", 1, 10**12)
     seed: int = _setting(0, "decides the first weights, the deals and all sampling", 0, 2**62 - 1)
     _: KW_ONLY
-    algorithm: str = _setting("ppo", "`ppo`, or `dmc` for Deep Monte Carlo")
+    algorithm: str = _setting(
+        "ppo", "`ppo`, `dmc`, or your own subclass of `SelfPlayPPO` as `module:Class`"
+    )
+    algorithm_kwargs: Mapping[str, Any] = _setting({}, "further arguments of your own algorithm")
     rule_sets: tuple[Mapping[str, Any], ...] = _setting(
         (), "sets of options, which override `rules` and share the tables of each size"
     )
     step_limit: int = _setting(
-        2_000,
+        STEP_LIMIT,
         "training games count as lost after this many decisions, or `max_steps`",
         1,
         MAX_STEPS,
@@ -98,6 +91,9 @@ class Settings:
         0,
         1e6,
     )
+    lineup: tuple[str, ...] = _setting(
+        (), "in place of `opponents`: `self` or an agent for each seat to the learner's left"
+    )
     snapshots: int = _setting(10, "snapshots for the opponent `past`, at even intervals", 1, 100)
     imitation: float = _setting(
         0.0, "share of the run, at its start, that imitates `teacher`", 0, 1
@@ -105,9 +101,16 @@ class Settings:
     teacher: str = _setting("heuristic", "the agent to imitate")
     anchor: bool = _setting(False, "the entropy bonus pulls towards the imitation, not to chance")
 
+    # Rewards
+    reward: str = _setting("", "your own reward function, as `module:function`")
+    shaping: float = _setting(
+        None, "weight of the reward for progress; it fades over half the run", 0, 100
+    )
+
     # The network
     init: str = _setting("", "a run, weights, a `.zip` or `ppo` to start from, with its layers")
     network: str = _setting(None, "your own features extractor, as `package.module:Class`")
+    history: int = _setting(None, "how many of the last moves the network is given", 0, MAX_HISTORY)
     layers: tuple[int, ...] = _setting(None, "the policy's hidden layers", 1, 4096)
     value_layers: tuple[int, ...] = _setting(None, "the value's hidden layers", 1, 4096)
     symmetric: bool = _setting(None, "share weights across suits or ranks that play alike")
@@ -126,19 +129,26 @@ class Settings:
     final_learning_rate: float = _setting(Floor(0), "the learning rate at the end", 0, 1)
 
     # PPO
-    entropy: float = _setting(0.12, "the entropy bonus at the start; it falls linearly", 0, 10)
+    entropy: float = _setting(None, "the entropy bonus at the start; it falls linearly", 0, 10)
     final_entropy: float = _setting(
-        Floor(0.02), "the entropy bonus at the end; by default no more than at the start", 0, 10
+        None, "the entropy bonus at the end; by default no more than at the start", 0, 10
     )
-    gamma: float = _setting(0.998, "discount from one of a seat's timesteps to its next", 0, 1)
-    gamma_rise: float = _setting(
-        0.0, "if above 0, the share of the run over which `gamma` rises to 1", 0, 1
+    exploration: float = _setting(
+        None,
+        "least use of each kind of action, as a share of even use; it fades over half the run",
+        0,
+        1,
     )
-    gae_lambda: float = _setting(0.7, "how far advantages look ahead", 0, 1)
+    gamma: float = _setting(None, "discount from one of a seat's timesteps to its next", 0, 1)
+    final_gamma: float = _setting(0.997, "what a lower `gamma` rises to", 0, 1)
+    gamma_rise: float = _setting(0.5, "share of the run over which `gamma` rises; 0 fixes it", 0, 1)
+    gae_lambda: float = _setting(0.5, "how far advantages look ahead", 0, 1)
     clip: float = _setting(0.2, "PPO's clipping range", 0.001, 10)
-    kl_penalty: float = _setting(0.8, "weight of the KL divergence from the average policy", 0, 100)
+    kl_penalty: float = _setting(
+        None, "weight of the KL divergence from the average policy", 0, 100
+    )
     kl_target: float = _setting(
-        0.025, "`kl_penalty` falls until the divergence first reaches this; 0 fixes it", 0, 100
+        None, "`kl_penalty` falls until the divergence first reaches this; 0 fixes it", 0, 100
     )
     average_steps: int = _setting(
         700_000, "timesteps that the average policy spans; fewer in a short run", 1, 10**12
@@ -174,17 +184,18 @@ class Settings:
     def __post_init__(self) -> None:
         game, values = find_game(self.game), self.as_dict()
         implied = _ARCHITECTURE | {"players": game.rules({})["players"]}
-        algorithm = CONVERTERS["algorithm"].checked("algorithm", self.algorithm)
-        implied |= BY_ALGORITHM[choice("algorithm", algorithm, tuple(BY_ALGORITHM))]
-        init = CONVERTERS["init"].checked("init", self.init)
+        algorithm, init, imitation = (
+            CONVERTERS[name].checked(name, values[name])
+            for name in ("algorithm", "init", "imitation")
+        )
+        if not re.fullmatch(r"ppo|dmc|\w[\w.]*:\w[\w.]*", algorithm):
+            raise ValueError(f"algorithm must be ppo, dmc or module:Class, not {shown(algorithm)}.")
+        if any(values[name] is None for name in PPO):
+            implied |= implied_for(game.id, algorithm, bool(init or imitation))
         if init and any(values[name] is None for name in _ARCHITECTURE):
             implied |= load_network(init, game.id).architecture()
-        checked = {
-            name: converter.checked(
-                name, implied.get(name) if values[name] is None else values[name]
-            )
-            for name, converter in CONVERTERS.items()
-        }
+        values = {name: implied.get(name) if v is None else v for name, v in values.items()}
+        checked = {name: each.checked(name, values[name]) for name, each in CONVERTERS.items()}
         for start, end in SCHEDULES.items():
             if isinstance(values[end], Floor):
                 checked[end] = min(checked[end], checked[start])
@@ -203,6 +214,16 @@ class Settings:
             raise ValueError("players must name at least one table size.")
         if not sum(self.opponents.values()):
             raise ValueError("opponents must give a share above 0 to at least one agent.")
+        if self.lineup and self.opponents != DEFAULTS["opponents"]:
+            raise ValueError("lineup takes the place of opponents. Give one of the two.")
+        if self.lineup and {*self.players} != {len(self.lineup) + 1}:
+            raise ValueError(
+                f"A lineup of {len(self.lineup)} needs players = {len(self.lineup) + 1}."
+            )
+        if PAST in self.lineup:
+            raise ValueError("A lineup names self and fixed agents, and can't have past.")
+        if self.algorithm_kwargs and ":" not in self.algorithm:
+            raise ValueError("algorithm_kwargs are for an algorithm of your own, as module:Class.")
         for name in self.ignore:
             if name not in game.layout.slices:
                 raise ValueError(unknown("segment", name, game.layout.slices))
@@ -231,17 +252,22 @@ class Settings:
             name: f"algorithm = {algorithm}"
             for algorithm, names in _USED_ONLY_BY.items()
             for name in names
-            if algorithm != self.algorithm
+            if (algorithm == "dmc") != (self.algorithm == "dmc")
         }
         return needs if self.imitation else needs | {"teacher": "imitation above 0"}
 
     def unused(self) -> dict[str, str]:
         """Those of the `idle` settings that are not at their defaults."""
+        defaults = DEFAULTS | self.implied()
         return {
             name: need
             for name, need in self.idle().items()
-            if getattr(self, name) != DEFAULTS[name]
+            if getattr(self, name) != defaults[name]
         }
+
+    def implied(self) -> dict[str, Any]:
+        """The defaults that depend on the game, the algorithm and the start."""
+        return implied_for(self.game, self.algorithm, bool(self.init or self.imitation))
 
     def as_dict(self) -> dict[str, Any]:
         """Every setting by name, as `from_dict` takes them."""
@@ -284,5 +310,5 @@ CONVERTERS = {
 DEFAULTS: dict[str, Any] = {
     each.name: each.default_factory() if callable(each.default_factory) else each.default
     for each in fields(Settings)[1:]
-} | (_ARCHITECTURE | BY_ALGORITHM["ppo"])
-"""Each setting's default under PPO. That of `players` is None, since it depends on the game."""
+} | (_ARCHITECTURE | PPO)
+"""Each setting's default under PPO, unless the game implies another. That of `players` is None."""

@@ -1,10 +1,30 @@
-"""The formats of a settings file, and what the older one means today."""
+"""The formats of a settings file, and what the older ones mean today."""
 
 from typing import Any
 
-FORMAT = 2
+FORMAT = 3
 
-FORMAT_1_DEFAULTS: dict[str, Any] = {
+_FORMAT_2_DEFAULTS: dict[str, Any] = {
+    "history": 0,
+    "shaping": 0.0,
+    "exploration": 0.0,
+    "gamma": 0.998,
+    "final_gamma": 1.0,
+    "gamma_rise": 0.0,
+    "gae_lambda": 0.7,
+    "entropy": 0.12,
+    "final_entropy": 0.02,
+    "kl_penalty": 0.8,
+    "kl_target": 0.025,
+}
+_FORMAT_2_PPO = {
+    "tables": 2048,
+    "batch": 2560,
+    "learning_rate": 4e-3,
+    "sample_share": 0.3,
+    "temperature": 1.0,
+}
+_FORMAT_1_DEFAULTS = _FORMAT_2_DEFAULTS | {
     "players": (4,),
     "steps": 2_000_000,
     "rule_sets": (),
@@ -21,8 +41,6 @@ FORMAT_1_DEFAULTS: dict[str, Any] = {
     "final_learning_rate": 5e-5,
     "entropy": 0.05,
     "final_entropy": 0.005,
-    "gamma": 0.998,
-    "gamma_rise": 0.0,
     "gae_lambda": 0.85,
     "kl_penalty": 0.0,
     "kl_target": 0.0,
@@ -34,4 +52,13 @@ FORMAT_1_DEFAULTS: dict[str, Any] = {
     "calibration": 0.0,
     "precision": "float32",
 }
-"""What a file with `format = 1` means by the settings that it leaves out."""
+
+
+def in_todays_terms(values: dict[str, Any], version: int) -> dict[str, Any]:
+    """A file's settings, with what its format means by those that it leaves out."""
+    if version == 1:
+        return _FORMAT_1_DEFAULTS | values
+    if version == 2:
+        own = {} if values.get("algorithm") == "dmc" else _FORMAT_2_PPO
+        return _FORMAT_2_DEFAULTS | own | values
+    return values

@@ -1,16 +1,18 @@
 """Who plays the suite's games, and at what size."""
 
 import os
+import re
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from card_envs.agents import Agent, AgentLike
 from card_envs.agents.expert.agent import ExpertAgent
+from card_envs.agents.networks.provenance import provenance_of
 from card_envs.agents.search.agent import SearchAgent
 from card_envs.agents.text import TextAgent
 from card_envs.engine.decisions import name_of
 from card_envs.engine.registry import find_game
-from card_envs.training.suite.protocol import GAMES, SUITE
+from card_envs.training.suite.protocol import GAMES, HELD_OUT, SETUPS, SUITE
 
 
 def agents_by_game(
@@ -52,6 +54,17 @@ def one_or_many(names: str | Collection[str]) -> Collection[str]:
 def default_name(agents: Collection[Agent]) -> str:
     """The name of a method that was given none."""
     return ", ".join(dict.fromkeys(map(name_of, agents)))
+
+
+def held_out_among(agents: Collection[Agent]) -> str:
+    """The held-out agents, in any version, that these have met in training."""
+    styles = {_style(name) for each in SETUPS if each.track == HELD_OUT for name in each.opponents}
+    met = {name for agent in agents for name in provenance_of(agent).get("met", ())}
+    return ", ".join(sorted(name for name in met if _style(name) in styles))
+
+
+def _style(name: str) -> str:
+    return re.sub(r"-v\d+$", "", name.strip().lower())
 
 
 def default_size(agents: Collection[Agent]) -> str:

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from card_envs.agents.networks import provenance
 from card_envs.engine.checks import choice, real_number, shown, whole_number
 from card_envs.system.files import user_path, write_atomically
 from card_envs.text.plain import printable
@@ -24,7 +25,7 @@ from card_envs.training.suite.protocol import GAMES, MAIN, SETUPS, SIZES, SUITE,
 from card_envs.training.suite.tables import aligned
 
 FORMAT = 2
-"""Format 1 has no `counts` and no `unusable_rate`."""
+"""Format 1 has no `counts`, `unusable_rate` or `training`."""
 SCORE_FILE = "score.json"
 RUN_FOLDERS = "run-[0-9]*"
 """The folders inside that of one command which scored several agents."""
@@ -70,6 +71,8 @@ class Cell(Estimate):
     """The agent's name, and for a network a hash of its weights."""
     counts: dict[str, int] = field(default_factory=dict)
     """What the agent counted meanwhile, such as a language model's replies."""
+    training: dict[str, Any] = field(default_factory=dict)
+    """What the agent tells of its training: `steps`, `opponents`, `teacher`, `init` and `met`."""
 
     @classmethod
     def of(cls, setup: Setup, shares: NDArray[np.float64], truncated: float, agent: str) -> Cell:
@@ -217,7 +220,16 @@ class Score:
         verdict = f"{kind} of {printable(self.name)}: {self.tracks[MAIN]}. {self.heading}."
         if self.counts:
             verdict += f" Its counts: {printable(in_words(self.counts))}."
+        trained = {cell.game: cell.training for cell in self.cells if cell.training}
+        verdict += "".join(
+            f"\n{game}: {_training_in_words(told)}" for game, told in trained.items()
+        )
         return "\n\n".join([aligned(cells), aligned(means), verdict])
+
+
+def _training_in_words(told: dict[str, Any]) -> str:
+    steps = f"{told['steps']:,} steps" if isinstance(told.get("steps"), int) else "trained"
+    return printable(f"{steps}, having met {', '.join(told.get('met', ())) or 'only itself'}.")
 
 
 def run_folders(folder: Path) -> list[Path]:
@@ -261,6 +273,7 @@ def _cell(stored: Any) -> Cell:
     low, high = cell.interval
     for value in cell.score, cell.standard_error, low, high, cell.win_rate, cell.truncated_rate:
         real_number("A cell's figure", value, 0, whole_number("players", cell.players, 2, 8))
+    provenance.checked(cell.training)
     for name in dict(**cell.counts):
         whole_number("A count", cell.counts[name], -(2**63), 2**63)
     return cell

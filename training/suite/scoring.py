@@ -11,6 +11,7 @@ import numpy as np
 import card_envs
 from card_envs.agents import Agent, load_agent
 from card_envs.agents.baselines import baseline
+from card_envs.agents.networks.provenance import provenance_of
 from card_envs.agents.text.cache import REPLIES_FILE
 from card_envs.core.chance import mix
 from card_envs.engine.registry import GameRef
@@ -19,7 +20,8 @@ from card_envs.training.evaluation.journal import JOURNAL_FILE
 from card_envs.training.evaluation.matches import Match, Played, against_field
 from card_envs.training.evaluation.parts import text_agents
 from card_envs.training.evaluation.series import Series
-from card_envs.training.suite.protocol import SETUPS, SIZES, SUITE
+from card_envs.training.suite.entries import held_out_among
+from card_envs.training.suite.protocol import HELD_OUT, SETUPS, SIZES, SUITE
 from card_envs.training.suite.scores import RUN_FOLDERS, SCORE_FILE, Cell, Score
 
 FILES = [
@@ -43,6 +45,9 @@ class Scoring(Series[Score]):
     ) -> None:
         if any(m.on_unusable == "random" for each in agents.values() for m in text_agents(each)):
             raise ValueError("The suite gives no credit for random moves. Leave out on_unusable.")
+        if HELD_OUT in tracks and (met := held_out_among(agents.values())):
+            _log.warning("%s gets no held-out score, since it has met %s in training.", name, met)
+            tracks = set(tracks) - {HELD_OUT}
         self.name, self.by_game, self.size, self.seed = name, agents, size, seed
         self.agents, self.files = list(agents.values()), {SCORE_FILE: Score.as_json}
         places = [at for at, s in enumerate(SETUPS) if s.game in agents and s.track in tracks]
@@ -87,4 +92,6 @@ class Scoring(Series[Score]):
         agent, shares = self.by_game[setup.game], played.shares(np.arange(setup.players))
         about = " ".join(filter(None, [identity(agent), fingerprint(agent)]))
         cell = Cell.of(setup, shares, float((played.winners == 0).mean()), about)
-        return replace(cell, counts=played.counts[0] if played.counts else {})
+        return replace(
+            cell, counts=played.counts[0] if played.counts else {}, training=provenance_of(agent)
+        )

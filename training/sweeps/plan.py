@@ -8,7 +8,7 @@ from typing import Any
 
 from card_envs.engine.checks import shown
 from card_envs.engine.registry import GameRef
-from card_envs.training.settings import BY_ALGORITHM, SETTINGS_FILE, Settings
+from card_envs.training.settings import SETTINGS_FILE, Settings
 from card_envs.training.train import Run, run_in
 
 MAX_RUNS = 1000
@@ -37,9 +37,8 @@ def jobs_of(
 ) -> list[Job]:
     """The settings and the folder of each run, choice by choice."""
     fixed = settings.as_dict()
-    if "algorithm" in choices[0]:  # each gets its own defaults, or it would be no fair test
-        defaults = BY_ALGORITHM[settings.algorithm].items()
-        fixed |= {name: None for name, value in defaults if fixed[name] == value}
+    if {"algorithm", "init", "imitation"} & choices[0].keys():  # each gets its own defaults
+        fixed |= {name: None for name, value in settings.implied().items() if fixed[name] == value}
     return [
         (
             Settings.from_dict(fixed | changes | {"seed": seed}),

@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+from typing import Any
 
 from rich.console import Console
 from rich.table import Column, Table
@@ -10,6 +11,9 @@ import card_envs
 from card_envs.cli.arguments import add_json_argument, count, print_json
 from card_envs.diagnostics.benchmark import benchmark
 from card_envs.diagnostics.speed.ours import MEASURES
+from card_envs.diagnostics.stalls import self_play_after
+from card_envs.engine.registry import find_game
+from card_envs.training.evaluation.results import changed_rules, listed
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,6 +24,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--rounds", type=count, default=5, help="(default: 5)")
     parser.add_argument("--seconds", type=float, default=0.3, help="a round (default: 0.3)")
     parser.add_argument("--no-peers", action="store_true", help="time only our own games")
+    parser.add_argument(
+        "--stalls",
+        type=count,
+        metavar="STEPS",
+        help="instead, train for so long under each size and option, and see whether games end",
+    )
     add_json_argument(parser)
 
 
@@ -27,7 +37,23 @@ def _figure(rate: float) -> str:
     return f"{float(f'{rate:.3g}'):,.{0 if rate >= 100 else 2}f}" if rate else ""
 
 
+def _report_stalls(args: argparse.Namespace) -> None:
+    results: list[dict[str, Any]] = []
+    for game in [find_game(game).name for game in args.games or card_envs.GAMES]:
+        for each in self_play_after(game, args.stalls):
+            row = {"game": game, "rules": changed_rules(each) | {"players": each.rules["players"]}}
+            results.append(row | {"truncated_rate": each.truncated_rate, "steps": each.mean_steps})
+            if not args.json:
+                figures = f"truncated {each.truncated_rate:.1%}, {each.mean_steps:,.0f} decisions"
+                print(f"{game}{listed(results[-1]['rules'])}: {figures} a game", flush=True)
+    if args.json:
+        print_json({"stalls": results})
+
+
 def run(args: argparse.Namespace) -> None:
+    if args.stalls is not None:
+        _report_stalls(args)
+        return
     measures, peers = args.only.replace(",", " ").split(), not args.no_peers
     report = benchmark(args.games or card_envs.GAMES, measures, args.rounds, args.seconds, peers)
     if peers and "open_spiel" not in report["machine"]:

@@ -43,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         default=[],
         metavar="STEPS",
-        help="also train PPO and Deep Monte Carlo from three seeds, for each of these",
+        help="also train the default learner from several seeds, for each of these",
     )
     add_worker_arguments(parser)
 

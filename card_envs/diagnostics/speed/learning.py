@@ -69,7 +69,7 @@ def arithmetic_limit(game: str) -> Work:
     value = [a * b for a, b in pairwise((inputs, *settings.value_layers, 1))]
     forward = sum(policy) + sum(value)
     backward = 2 * forward - policy[0] - value[0]  # the inputs need no gradient
-    learning = forward + backward + sum(policy)  # the last is the average policy's
+    learning = forward + backward + bool(settings.kl_penalty) * sum(policy)  # the average policy's
     a_step = forward + settings.epochs * settings.sample_share * learning
     left, right, out = torch.ones(4096, 256), torch.ones(256, 256), torch.empty(4096, 256)
 

@@ -37,6 +37,7 @@ class Kernels:
 
     deal = _on_first_use(states.deal)
     observe_rows = _on_first_use(states.observe_rows)
+    progress = _on_first_use(states.progress)
     resample = _on_first_use(states.resample)
     returns = _on_first_use(states.returns)
     settle = _on_first_use(states.settle)

@@ -20,5 +20,6 @@ class Parts(NamedTuple):
     apply: Kernel
     observe: Kernel
     resample: Kernel
+    progress: Kernel
     is_misplay: Kernel
     tally: Kernel | None

@@ -78,6 +78,18 @@ def returns(game: Parts) -> Kernel:
     return returns
 
 
+def progress(game: Parts) -> Kernel:
+    """Write every seat's progress."""
+    progress = game.progress
+
+    def progress_rows(states: Array, out: Array) -> None:
+        for row in range(len(states)):
+            for seat in range(states[row]["players"]):
+                out[row, seat] = progress(states[row], seat)
+
+    return progress_rows
+
+
 def settle(game: Parts) -> Kernel:
     """Say how the games have ended, if they have, and what that pays one seat of each."""
 

@@ -1,12 +1,13 @@
 """The ranks form a circle that can be turned, and mirrored if up and down change places."""
 
-from card_envs.core.cards import RANKS
+from card_envs.core.cards import RANKS, SUITS
 from card_envs.core.symmetry import Relabelling, Symmetry
 
 
 def _seen_from(top: int, step: int) -> Relabelling:
     order = [(top + step * rank) % 13 for rank in range(13)]
-    words = {RANKS[new]: RANKS[old] for new, old in enumerate(order)}
+    suits = "", *SUITS
+    words = {RANKS[new] + s: RANKS[old] + s for new, old in enumerate(order) for s in suits}
     return Relabelling({"rank": order, "direction": (0, 1)[::step]}, words)
 
 

@@ -9,8 +9,10 @@ from card_envs.games.truckin.cards import KINDS, SMOKEY, SUIT_WORDS
 
 def _relabelling(suits: Sequence[int], numbers: Sequence[int]) -> Relabelling:
     kinds = [KINDS[6 * suit + number] for suit in suits for number in numbers]
-    words = zip((*KINDS, *SUIT_WORDS), (*kinds, *(SUIT_WORDS[s] for s in suits)), strict=True)
-    return Relabelling({"suit": suits, "number": numbers}, dict(words))
+    pairs = list(zip(KINDS, kinds, strict=True))
+    words = {new + copy: old + copy for new, old in pairs for copy in ("", "a", "b")}
+    words |= {SUIT_WORDS[new]: SUIT_WORDS[old] for new, old in enumerate(suits)}
+    return Relabelling({"suit": suits, "number": numbers}, words)
 
 
 def symmetry() -> Symmetry:

@@ -5,7 +5,8 @@ from card_envs.agents.networks.weights import load_weights, to_tensors
 from card_envs.selfplay.trajectories import Trajectories
 from card_envs.training.runs.checkpoint import Checkpoint
 from card_envs.training.runs.model import build_model, restore
-from card_envs.training.settings import BY_ALGORITHM, Settings
+from card_envs.training.settings import Settings
+from card_envs.training.settings.implied import DMC, PPO
 from card_envs.training.sweep import sweep
 from card_envs.training.train import train
 from tests.training.conftest import SMALL, flags, small
@@ -58,7 +59,7 @@ def test_a_run_resumes_with_the_very_weights_that_it_had(cli, tmp_path):
 
 def test_in_a_sweep_each_algorithm_has_its_own_defaults_and_the_settings_that_were_given(tmp_path):
     sweep(small(), tmp_path, 1, {"algorithm": ["ppo", "dmc"]})
-    for number, (name, defaults) in enumerate(BY_ALGORITHM.items(), 1):
+    for number, (name, defaults) in enumerate([("ppo", PPO), ("dmc", DMC)], 1):
         used = Settings.of_run(tmp_path / f"choice-{number}-seed-0")
         assert (used.algorithm, used.tables) == (name, SMALL["tables"])
         assert used.learning_rate == defaults["learning_rate"]

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import card_envs
-from card_envs.training.settings import DEFAULTS, Settings
+from card_envs.training.settings import COMMON, DEFAULTS, Settings
 from card_envs.training.settings.files import RECIPES
 
 TEXT = """# Café rules
@@ -71,7 +71,7 @@ def test_names_keep_their_accents(encoding, tmp_path):
         ('precision = "float16"', "Did you mean 'bfloat16'?"),
         ('init = "random"', "has no weights to take"),
         ("steps = ", "not valid TOML"),
-        ("format = 3", "Upgrade card-envs"),
+        ("format = 4", "Upgrade card-envs"),
         ("x = " + "[" * 5000, "not valid TOML"),
         ("#" * 2**20, "larger than 1 MiB"),
     ],
@@ -133,7 +133,19 @@ def test_every_recipe_loads_and_every_game_has_one():
 
 def test_the_manual_lists_every_setting(request):
     page = (request.config.rootpath / "docs/training.md").read_text()
-    assert settings_table() in page, f"Paste this into docs/training.md:\n{settings_table()}"
+    heading, rule, *rows = settings_table().splitlines()
+    usual = [row for name in COMMON for row in rows if row.startswith(f"| `{name}` ")]
+    for part in usual, [row for row in rows if row not in usual]:
+        table = "\n".join([heading, rule, *part])
+        assert table in page, f"Paste this into docs/training.md:\n{table}"
+    assert len(usual) == 10
+
+
+def test_a_file_in_format_2_keeps_that_formats_defaults():
+    old = Settings.load("trading_poker-ppo-v2")
+    assert (old.tables, old.gamma, old.gamma_rise, old.shaping) == (2048, 0.998, 0, 0)
+    old = Settings.load("traffic-base")
+    assert (old.final_gamma, old.exploration) == (1, 0)
 
 
 def settings_table():

@@ -1,0 +1,118 @@
+"""Rewards for learning: shaping by a game's progress, and a researcher's own function."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from card_envs.core.driving import no_progress
+from card_envs.engine.checks import real_number, shown
+from card_envs.engine.game_batch import Flags, GameBatch, Numbers
+
+Floats = NDArray[np.float32]
+PATIENCE = 25
+"""Decisions for each of the learner's seats, after which a game without progress is truncated."""
+
+
+@dataclass(frozen=True)
+class Transition:
+    """One decision of the learner at each table, with all that followed until its next."""
+
+    observations: NDArray[np.int8]
+    """What the deciding seat knew."""
+    seats: Numbers
+    """The seat that decided."""
+    actions: Numbers
+    """The action that it took."""
+    action_names: tuple[str, ...]
+    """Every action's name, by number."""
+    learners: Flags
+    """Which seats the learner plays, with shape (tables, seats)."""
+    rewards: Floats
+    """What each seat would be paid without the function, with shape (tables, seats)."""
+    terminated: Flags
+    """Where the game was won."""
+    truncated: Flags
+    """Where the game was cut off."""
+
+
+Reward = Callable[[Transition], ArrayLike]
+"""A function that gives what a transition pays every seat, with shape (tables, seats)."""
+
+
+class Rewarder:
+    """Pays a batch's transitions. Call `before` ahead of each, and `after` once it is played.
+
+    With `shaping`, a seat also gets that many times the growth of its lead in the game's
+    `progress`, and a game ends once no seat has beaten its own best progress for a while.
+    """
+
+    def __init__(self, games: GameBatch, reward: Reward | None = None, shaping: float = 0) -> None:
+        if reward is not None and not callable(reward):
+            raise ValueError(f"reward is a function of a Transition, not {shown(reward)}.")
+        self.reward, self.shaping = reward, real_number("shaping", shaping, 0, 100)
+        self._shapes, game = bool(self.shaping), games.ref.game
+        if self._shapes and game.progress is no_progress:
+            raise ValueError(f"{game.id} has no shaping, since its Game gives no progress.")
+        self._best = np.full((len(games.states), games.players), -np.inf, np.float32)
+        self._idle = np.zeros(len(games.states), np.int64)
+
+    def __bool__(self) -> bool:
+        return self._shapes or self.reward is not None
+
+    def begin(self, where: Flags) -> None:
+        """Note that these tables have new games."""
+        if self._shapes:
+            self._best[where], self._idle[where] = -np.inf, 0
+
+    def before(self, games: GameBatch, actions: Numbers) -> None:
+        """Note the decisions that are about to be made."""
+        if self._shapes:
+            self._progress = _progress(games)
+            np.maximum(self._best, self._progress, out=self._best)
+        if self.reward:
+            seats = games.states["seat"].astype(np.int64)
+            self._decided = games.observe(seats)[0], seats, actions.copy(), games.ref.game.actions
+
+    def after(
+        self, games: GameBatch, learners: Flags, results: Floats, won: Flags, cut: Flags
+    ) -> tuple[Floats, Flags]:
+        """What every seat is paid, and where the game is truncated. `results` are the game's."""
+        if self._shapes:
+            progress, players = _progress(games), games.states["players"].astype(np.float32)
+            gains = progress - self._progress
+            others = (np.einsum("ts->t", gains)[:, None] - gains) / (players[:, None] - 1)
+            seated = np.arange(games.players) < players[:, None]
+            results = results + np.float32(self.shaping) * (gains - others) * seated
+            self._idle = np.where((progress > self._best).any(axis=1), 0, self._idle + 1)
+            cut = cut | (self._idle > PATIENCE * np.count_nonzero(learners, axis=1)) & ~won
+        if not self.reward:
+            return results, cut
+        step = Transition(*self._decided, learners, results, won, cut)
+        own = replace(step, terminated=won.copy(), truncated=cut.copy(), rewards=results.copy())
+        return _checked(self.reward(own), results.shape), cut
+
+
+def _progress(games: GameBatch) -> Floats:
+    progress = np.zeros((len(games.states), games.players), np.float32)
+    games.ref.game.kernels.progress(games.states, progress)
+    return progress
+
+
+def _checked(answer: ArrayLike, shape: tuple[int, ...]) -> Floats:
+    try:
+        with np.errstate(over="ignore"):
+            rewards = np.array(answer, np.float32)
+    except (TypeError, ValueError):
+        raise ValueError(f"reward must return numbers, not {shown(answer)}.") from None
+    if rewards.shape != shape:
+        raise ValueError(
+            f"reward must pay every seat of every table, with shape {shape}, not {rewards.shape}."
+        )
+    if not np.isfinite(rewards).all():
+        table, seat = np.argwhere(~np.isfinite(rewards))[0]
+        raise ValueError(
+            f"reward must be finite, not {rewards[table, seat]} for seat {seat} of table {table}."
+        )
+    return rewards

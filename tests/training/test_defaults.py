@@ -1,0 +1,72 @@
+"""What lets one set of defaults learn every game."""
+
+import numpy as np
+import pytest
+import torch
+
+import card_envs
+from card_envs.diagnostics.stalls import variations
+from card_envs.engine.registry import find_game
+from card_envs.training.ppo import SelfPlayEnv, SelfPlayPPO
+from card_envs.training.ppo.minibatches import split
+from card_envs.training.runs.model import build_model, follow_schedules
+from card_envs.training.settings import Settings
+
+pytestmark = pytest.mark.usefixtures("one_torch_thread")
+
+
+def test_random_play_decides_which_games_are_shaped():
+    assert [Settings(game).shaping for game in card_envs.GAMES] == [0, 0, 0, 1]
+    assert {(Settings(g).kl_penalty, Settings(g).temperature) for g in card_envs.GAMES} == {
+        (0, 0.25)
+    }
+    assert Settings("trading_poker", shaping=0.5, temperature=2).as_dict()["shaping"] == 0.5
+
+
+def test_a_short_game_is_damped_and_not_sharpened(register_game):
+    register_game("liars_dice-v0", "tests.solved.liars_dice:GAME")
+    settings = Settings("liars_dice")
+    assert (settings.kl_penalty, settings.temperature, settings.shaping) == (0.8, 1, 0)
+
+
+def test_a_warm_start_is_not_treated_as_a_beginner():
+    for start in {"init": "ppo"}, {"imitation": 0.1}:
+        settings = Settings("trading_poker", **start)
+        assert (settings.shaping, settings.exploration) == (0, 0)
+        assert settings.gamma == settings.final_gamma
+
+
+def test_the_help_for_beginners_is_gone_halfway_through():
+    settings = Settings("trading_poker", tables=4, gamma=0.9, final_gamma=1, exploration=0.8)
+    model, seen = build_model(settings, {}, 0), []
+    for done in 0, 0.25, 0.5, 1:
+        follow_schedules(model, settings, done)
+        seen.append((model.env._learners.rewarder.shaping, model.exploration, model.gamma))
+    assert np.allclose(seen, [(1, 0.8, 0.9), (0.5, 0.4, 0.95), (0, 0, 1), (0, 0, 1)])
+
+
+@pytest.mark.parametrize(("exploration", "low", "high"), [(0, 0, 0.01), (0.75, 0.1, 1)])
+def test_exploration_frees_a_policy_that_only_passes(exploration, low, high):
+    env = SelfPlayEnv("trading_poker", 32, seed=0)
+    model = SelfPlayPPO(
+        "MlpPolicy", env, batch_size=32, ent_coef=0.1, kl_coef=0, exploration=exploration, seed=0
+    )
+    passing = model.policy.game.actions.index("pass")
+    with torch.no_grad():
+        model.policy.action_net.bias[passing] = 20
+    assert low <= np.mean(model.learn(6000).rollout_buffer.actions != passing) <= high
+
+
+def test_large_minibatches_come_in_few_shapes_and_small_ones_lose_nothing():
+    for count in range(9000, 9400, 7):
+        parts = split(np.arange(count), 2560)
+        assert {len(each) % 64 for each in parts} == {0}
+        assert count - 64 < len(np.unique(np.concatenate(parts))) == sum(map(len, parts))
+    assert sum(map(len, split(np.arange(333), 100))) == 333
+
+
+def test_the_benchmark_of_stalls_covers_every_size_and_option():
+    found = list(variations(find_game("truckin")))
+    assert found == [{"players": n} for n in range(2, 7)] + [
+        *({"routes": 1}, {"routes": 20}, {"random_start": True})
+    ]

@@ -1,0 +1,1 @@
+"""The insides of `experiment`: its runs, its result and its plot."""

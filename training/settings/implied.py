@@ -1,0 +1,78 @@
+"""The defaults that follow from the algorithm, and from how random players fare in the game."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from card_envs.core.driving import no_progress
+from card_envs.engine.registry import find_game
+from card_envs.engine.tables import Tables
+from card_envs.training.settings.schedules import Floor
+
+STEP_LIMIT = 2_000
+SHORT_GAME = 16
+"""Decisions within which most random games end, in a game that counts as short."""
+_TABLES = 64
+
+PPO: dict[str, Any] = {
+    "tables": 2048,
+    "rollout": 16,
+    "batch": 2560,
+    "learning_rate": 3e-3,
+    "sample_share": 0.5,
+    "temperature": 0.25,
+    "entropy": 0.07,
+    "final_entropy": Floor(0.003),
+    "kl_penalty": 0.0,
+    "kl_target": 0.025,
+    "shaping": 0.0,
+    "exploration": 0.75,
+    "gamma": 0.98,
+}
+DMC = PPO | {
+    "tables": 512,
+    "rollout": 32,
+    "batch": 1024,
+    "learning_rate": 2e-3,
+    "sample_share": 1.0,
+    "temperature": 1 / 16,
+}
+IF_SHORT: dict[str, Any] = {
+    "rollout": 8,
+    "batch": 1280,
+    "sample_share": 0.3,
+    "entropy": 0.12,
+    "final_entropy": Floor(0.02),
+    "kl_penalty": 0.8,
+    "kl_target": 0.0,
+    "temperature": 1.0,
+}
+"""Where one decision weighs much, bluffing does: self-play circles, and a sharp policy is read."""
+IF_ENDLESS: dict[str, Any] = {"shaping": 1.0}
+"""Where a beginner hardly ever sees a win, it needs another reward."""
+IF_WARM: dict[str, Any] = {"shaping": 0.0, "exploration": 0.0, "gamma": 0.997}
+"""What helps a beginner would undo what a start or a teacher has brought."""
+EXCEPTIONS = {
+    "in a short game": IF_SHORT,
+    "if random play seldom ends": IF_ENDLESS,
+    "after a start or a teacher": IF_WARM,
+    "for dmc": DMC,
+}
+
+
+def implied_for(game: str, algorithm: str, warm: bool) -> dict[str, Any]:
+    """The defaults for this game and algorithm. A run is `warm` if it has a start or a teacher."""
+    if algorithm == "dmc":
+        return DMC
+    return PPO | _by_game(find_game(game).id) | (IF_WARM if warm else {})
+
+
+@cache
+def _by_game(game: str) -> dict[str, Any]:
+    tables = Tables(game, _TABLES, seed=0, autoreset=False)
+    for decisions in range(1, STEP_LIMIT + 1):
+        tables.step(tables.random_actions(), ~(tables.terminated | tables.truncated))
+        if np.count_nonzero(tables.terminated) > _TABLES / 2:
+            return IF_SHORT if decisions <= SHORT_GAME else {}
+    return {} if tables.definition.progress is no_progress else IF_ENDLESS
