@@ -26,7 +26,8 @@ def test_it_learns(name, output_of):
 
 @pytest.mark.integration
 def test_with_shaping_maskable_ppo_learns_trading_poker(output_of):
-    assert_learned(output_of("sb3_trading_poker"))
+    output = output_of("sb3_trading_poker")
+    assert float(re.search(r"95% interval ([\d.]+)%", output)[1]) > 20, output  # random wins 4%
 
 
 @pytest.mark.integration
