@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from collections import namedtuple
 from importlib.metadata import entry_points
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
@@ -28,6 +29,9 @@ if TYPE_CHECKING:
     from card_envs.engine.rewards import Reward
 
     Opponents = AgentLike | Sequence[AgentLike]
+
+
+_Seating = namedtuple("_Seating", "seat skip_forced on_illegal dtype shaping reward")
 
 
 def env(
@@ -68,14 +72,7 @@ def gym_env(
     `shaping` is for games that a beginner hardly ever finishes: it also pays for gains in the
     game's progress, and truncates a game that makes none. `reward` is a function of your own.
     """
-    seating = {
-        "seat": seat,
-        "skip_forced": skip_forced,
-        "on_illegal": on_illegal,
-        "dtype": dtype,
-        "shaping": shaping,
-        "reward": reward,
-    }
+    seating = _Seating(seat, skip_forced, on_illegal, dtype, shaping, reward)._asdict()
     return LearnerEnv(_learners(game, 1, opponents, rules, **seating), render_mode)
 
 
@@ -121,14 +118,7 @@ def vector_env(
     **rules: Any,
 ) -> LearnerVectorEnv:
     """What `gymnasium.make_vec` calls: tables that are each like `gym_env`, played as one batch."""
-    seating = {
-        "seat": seat,
-        "skip_forced": skip_forced,
-        "on_illegal": on_illegal,
-        "dtype": dtype,
-        "shaping": shaping,
-        "reward": reward,
-    }
+    seating = _Seating(seat, skip_forced, on_illegal, dtype, shaping, reward)._asdict()
     learners = _learners(game, num_envs, opponents, rules, **seating)
     return LearnerVectorEnv(learners, render_mode, autoreset_mode, max_episode_steps)
 
@@ -152,14 +142,7 @@ def vec_env(
     require_extra("train", "vec_env", "stable_baselines3")
     from card_envs.adapters.sb3 import LearnerVecEnv
 
-    seating = {
-        "seat": seat,
-        "skip_forced": skip_forced,
-        "on_illegal": on_illegal,
-        "dtype": dtype,
-        "shaping": shaping,
-        "reward": reward,
-    }
+    seating = _Seating(seat, skip_forced, on_illegal, dtype, shaping, reward)._asdict()
     return LearnerVecEnv(
         _learners(game, count, opponents, rules, seed=seed, **seating), render_mode
     )

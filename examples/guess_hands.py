@@ -6,7 +6,7 @@ card-envs train truckin --algorithm examples.guess_hands:GuessHands --algorithm-
 from typing import Any
 
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits
+from torch.nn.functional import binary_cross_entropy_with_logits, linear
 
 from card_envs.training.ppo import Minibatch, SelfPlayPPO
 
@@ -21,12 +21,13 @@ class GuessHands(SelfPlayPPO):
     def make_auxiliary(self, features_dim: int) -> nn.Module:
         """A logit for each card of each other seat that the game can have."""
         game = self.policy.game
-        shape = max(game.player_counts) - 1, len(game.cards)
-        return nn.Sequential(nn.Linear(features_dim, shape[0] * shape[1]), nn.Unflatten(1, shape))
+        return nn.Linear(features_dim, (max(game.player_counts) - 1) * len(game.cards))
 
     def auxiliary_loss(self, batch: Minibatch, features: Tensor) -> Tensor:
         assert batch.hands is not None
-        held = batch.hands[:, 1:].clamp(max=1)  # seat 0 is the one that decides
-        guesses = self.auxiliary(features)[:, : held.shape[1]]
-        losses = binary_cross_entropy_with_logits(guesses, held, reduction="none")
-        return self.weight * losses.mean((1, 2))
+        held = batch.hands[:, 1:].flatten(1).clamp(max=1)  # seat 0 is the one that decides
+        weight, bias = (each[: held.shape[1]] for each in self.auxiliary.parameters())
+        losses = binary_cross_entropy_with_logits(
+            linear(features, weight, bias), held, reduction="none"
+        )
+        return self.weight * losses.mean(1)

@@ -12,8 +12,6 @@ from card_envs.training.ppo.minibatches import split
 from card_envs.training.runs.model import build_model, follow_schedules
 from card_envs.training.settings import Settings
 
-pytestmark = pytest.mark.usefixtures("one_torch_thread")
-
 
 def test_random_play_decides_which_games_are_shaped():
     assert [Settings(game).shaping for game in card_envs.GAMES] == [0, 0, 0, 1]

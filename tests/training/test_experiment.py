@@ -19,7 +19,6 @@ evaluation_games = 2
 """
 METHODS = SHARED + '[baseline]\n["long memory, $1"]\nhistory = 2\n'
 BRIEF = {"only": GAME, "size": "tiny", "tracks": "main"}
-pytestmark = pytest.mark.usefixtures("one_torch_thread")
 
 
 @pytest.fixture

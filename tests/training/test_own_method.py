@@ -23,25 +23,15 @@ from card_envs.training.score import score
 from card_envs.training.sweep import sweep
 from card_envs.training.train import Settings, train
 from examples.guess_hands import GuessHands
+from tests.training import conftest
 
 GAME, GUESS = "truckin", "examples.guess_hands:GuessHands"
 GRU = "examples.history_gru:HistoryGRU"
-SMALL = {
-    "steps": 2048,
-    "tables": 64,
-    "rollout": 8,
-    "batch": 64,
-    "layers": (16,),
-    "value_layers": (8,),
-    "evaluations": 1,
-    "evaluation_games": 2,
-    "test_games": 2,
-}
-pytestmark = pytest.mark.usefixtures("one_torch_thread")
+SMALL = conftest.SMALL | {"evaluations": 1, "evaluation_games": 2, "test_games": 2}
 
 
 def run(folder, game=GAME, resume=False, **changes):
-    settings = Settings(game, **{"players": 2} | SMALL | changes)
+    settings = Settings(game, **SMALL | changes)
     return train(settings, folder, resume=resume, progress=False).folder
 
 
@@ -75,9 +65,9 @@ def test_its_layers_and_their_moments_are_resumed_and_its_run_is_an_ordinary_one
 
     folder, before = run(tmp_path / "run", algorithm=GUESS), stored()
     run(folder, resume=True, algorithm=GUESS, steps=2560)
-    after, steps = stored(), "auxiliary.0.weight.step"
+    after, steps = stored(), "auxiliary.weight.step"
     assert after.optimiser[steps] > before.optimiser[steps] > 0
-    assert 0 < np.abs(after.auxiliary["0.weight"] - before.auxiliary["0.weight"]).max() < 0.02
+    assert 0 < np.abs(after.auxiliary["weight"] - before.auxiliary["weight"]).max() < 0.02
 
     export(GAME, folder, tmp_path / "it.onnx")
     run(tmp_path / "next", init=str(folder), algorithm=GUESS)
@@ -87,7 +77,7 @@ def test_its_layers_and_their_moments_are_resumed_and_its_run_is_an_ordinary_one
 
 
 def test_a_sweep_varies_its_arguments(tmp_path):
-    settings = Settings(GAME, 2, algorithm=GUESS, **SMALL)
+    settings = Settings(GAME, algorithm=GUESS, **SMALL)
     sweep(settings, tmp_path, 1, {"algorithm_kwargs": [{"weight": 1}, {"weight": 9}]})
     assert not np.array_equal(*(first_layer(tmp_path / f"choice-{n}-seed-0") for n in (1, 2)))
 
@@ -96,7 +86,7 @@ def test_its_model_is_saved_with_its_layers_and_plays_as_an_agent(tmp_path):
     model = GuessHands("MlpPolicy", SelfPlayEnv(GAME, 16, history=2), weight=3).learn(256)
     model.save(tmp_path / "model.zip")
     loaded = GuessHands.load(tmp_path / "model.zip", env=SelfPlayEnv(GAME, 16, history=2))
-    assert torch.equal(loaded.auxiliary[0].weight, model.auxiliary[0].weight)
+    assert torch.equal(loaded.auxiliary.weight, model.auxiliary.weight)
     assert loaded.learn(256).weight == 3
     live, saved = (evaluate(GAME, each, games=8) for each in (model, tmp_path / "model.zip"))
     assert live.mean_steps == saved.mean_steps

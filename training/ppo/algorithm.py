@@ -288,14 +288,13 @@ class SelfPlayPPO(MaskablePPO):
         features: list[Tensor] = []
         with self.policy.action_net.register_forward_pre_hook(lambda _, x: features.extend(x)):
             loss, figures = loss_of(batch)
-        with autocast("float32", self.device):
-            added = self.auxiliary_loss(batch, features[0])
+        added = self.auxiliary_loss(batch, features[0])
         if not isinstance(added, Tensor) or added.shape != batch.weights.shape:
             raise ValueError(
                 f"auxiliary_loss must give a tensor with a loss for each of {len(batch.rows)} "
                 f"decisions, not {shown(getattr(added, 'shape', added))}. Leave out the mean."
             )
-        return loss + (batch.weights * added).sum(), figures | {"auxiliary_loss": added}
+        return loss + (batch.weights * added).sum(), figures | {"auxiliary_loss": added.float()}
 
     def make_auxiliary(self, features_dim: int) -> nn.Module:
         """Layers of your own, which become `auxiliary`. They learn and are saved."""
