@@ -14,6 +14,7 @@ SHARED = """\
 tables = 32
 rollout = 8
 layers = [8]
+opponents = { self = 1, random = 1 }
 evaluations = 1
 evaluation_games = 2
 """

@@ -236,7 +236,7 @@ def test_a_lineup_gives_the_learner_two_seats_opposite_each_other(tmp_path):
         assert (step.learners.sum(1) == 2).all()
         assert step.learners[np.arange(16), step.seats].all()
     folder = run(tmp_path, players=4, lineup=("random", "self", "heuristic"))
-    assert load_agent(folder, GAME).provenance["met"] == ["heuristic", "heuristic-v1", "random"]
+    assert load_agent(folder, GAME).provenance["met"] == ["heuristic-v1", "random"]
 
 
 def test_an_evaluation_gives_each_seats_result():

@@ -9,7 +9,7 @@ from typing import Any
 
 from card_envs.engine.checks import shown
 from card_envs.system.files import user_path
-from card_envs.training.settings import SETTINGS_FILE, Settings
+from card_envs.training.settings import CONVERTERS, SETTINGS_FILE, Settings
 from card_envs.training.settings.files import read_toml, settings_in
 from card_envs.training.suite.protocol import table_sizes
 
@@ -18,6 +18,7 @@ Methods = Mapping[str, Mapping[str, Any]]
 _SET_BY_THE_EXPERIMENT = ("game", "players", "steps", "seed")
 # The suite is the test, so a run's own evaluations need only be its checkpoints.
 _BRIEF = {"evaluations": 4, "evaluation_games": 240, "test_games": 24}
+_TABLE_SETTINGS = [name for name, each in CONVERTERS.items() if each.container is Mapping]
 _LONGEST_NAME = 60
 
 
@@ -43,7 +44,7 @@ def methods_in(given: Methods | str | os.PathLike[str]) -> dict[str, dict[str, A
         given = read_toml(file)
     if not isinstance(given, Mapping) or not given:
         raise ValueError("Name at least one method. In a file, [baseline] has the defaults.")
-    shared = {key: value for key, value in given.items() if not isinstance(value, Mapping)}
+    shared = {k: v for k, v in given.items() if k in _TABLE_SETTINGS or not isinstance(v, Mapping)}
     if len(shared) == len(given):
         raise ValueError("Each method is a table: put its name, as in [mine], above its settings.")
     methods = {

@@ -132,7 +132,7 @@ class RunFolder:
         """Write the weights that the folder stands for as an agent."""
         recipe = self.settings.as_dict()
         told = from_recipe(recipe, state.steps)
-        told["met"] = sorted({*told["met"], *state.met})
+        told["met"] = sorted({*state.met, self.settings.init} - {""})
         about = {"recipe": recipe, "card_envs_version": card_envs.__version__}
         network = replace(network, provenance=told)
         save_weights(self.path / WEIGHTS_FILE, network, steps=state.best_steps, **about)
