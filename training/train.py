@@ -3,8 +3,9 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, SupportsIndex
 
 from card_envs.agents import Agent
 from card_envs.agents.loading import path_name
@@ -12,6 +13,9 @@ from card_envs.engine.checks import flag
 from card_envs.system.extras import require_extra
 from card_envs.system.files import user_path
 from card_envs.training.evaluate import Evaluation
+from card_envs.training.parallel.data_parallel import data_parallel
+from card_envs.training.parallel.ranks import Ranks
+from card_envs.training.runs.cast import Cast, check_all_used
 from card_envs.training.settings import Settings
 
 __all__ = ["Run", "Settings", "train"]
@@ -51,21 +55,24 @@ def train(
     overwrite: bool = False,
     progress: bool = True,
     agents: Mapping[str, Agent] | None = None,
+    workers: SupportsIndex | None = None,
+    ray: bool | str = False,
 ) -> Run:
     """Train, and write the run to the folder `out`.
 
     An existing run is refused unless `resume` or `overwrite` is set. Ctrl-C, SIGTERM and SIGHUP
     save the run before they take effect. `agents` gives names to objects, for the settings to use.
+    `workers` processes share the run, on this machine or on `ray`.
     Calls in several threads take turns.
     """
     if not isinstance(settings, Settings):
         raise ValueError('train takes a Settings, such as Settings("traffic", steps=100_000).')
     require_extra("train", "Training", *_NEEDS)
-    from card_envs.training.runs.inputs import check_all_used
-
     if not flag("resume", resume):
         check_all_used(settings, agents or {})
-    return run_in(out, settings, resume, flag("overwrite", overwrite), progress, agents)
+    return run_in(
+        out, settings, resume, flag("overwrite", overwrite), progress, agents, workers, ray
+    )
 
 
 def run_in(
@@ -75,16 +82,24 @@ def run_in(
     overwrite: bool = False,
     progress: bool = False,
     agents: Mapping[str, Agent] | None = None,
+    workers: SupportsIndex | None = 1,
+    ray: bool | str = False,
 ) -> Run:
     """Train, though some settings have no effect, as in a sweep whose other runs use them."""
-    from card_envs.training.runs import trainer
     from card_envs.training.runs.folder import RunFolder
 
     folder = RunFolder(user_path(out), settings, resume, overwrite)
-    state, tests = trainer.run(folder, agents or {}, progress)
+    part = partial(_take_part, folder, Cast(folder.settings, agents or {}), progress)
+    state, tests = data_parallel(part, workers, ray)
     # As text, too, the path must name the run, and never a baseline that it is called like.
     path = folder.path if path_name(folder.path) == str(folder.path) else folder.path.absolute()
     return Run(path, state.steps, state.seconds, state.curve, tests)
+
+
+def _take_part(folder: Any, cast: Cast, progress: bool, ranks: Ranks) -> Any:
+    from card_envs.training.runs import trainer  # so late that all workers import it at once
+
+    return trainer.run(folder, cast, progress, ranks)
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ from card_envs.diagnostics.speed.peers import peer_cases
 from card_envs.engine.checks import choice, whole_number
 from card_envs.engine.registry import find_game
 
-_NEED_TRAIN = ("vec_env", "maskable_ppo", "training", "training_threads_2", "training_limit")
+_NEED_TRAIN = ("vec_env", "maskable_ppo", "training", "training_limit")
 _PEERS_OF = {"vector_env": "vec_env", "evaluate": "tables"}
 _PACKAGES = ("numba", "numpy", "open_spiel", "rlcard", "pettingzoo", "pgx", "jax", "torch")
 

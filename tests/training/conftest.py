@@ -1,6 +1,9 @@
 import pytest
 
+from card_envs.training.ppo import Ranks
 from card_envs.training.ppo.runtime import limited_threads
+from card_envs.training.runs.cast import Cast
+from card_envs.training.runs.judging import Judge
 from card_envs.training.train import Settings, train
 
 SMALL = {
@@ -20,6 +23,10 @@ SMALL = {
 
 def small(game="jack_change_it", **changes):
     return Settings(game, **SMALL | changes)
+
+
+def judge_of(settings, ranks=None):
+    return Judge(settings, "run", Cast(settings, {}), ranks or Ranks())
 
 
 def flags(**changes):

@@ -57,10 +57,10 @@ def test_exploration_frees_a_policy_that_only_passes(exploration, low, high):
 
 def test_large_minibatches_come_in_few_shapes_and_small_ones_lose_nothing():
     for count in range(9000, 9400, 7):
-        parts = split(np.arange(count), 2560)
+        parts = split(np.arange(count), 2560, 4)
         assert {len(each) % 64 for each in parts} == {0}
         assert count - 64 < len(np.unique(np.concatenate(parts))) == sum(map(len, parts))
-    assert sum(map(len, split(np.arange(333), 100))) == 333
+    assert sum(map(len, split(np.arange(333), 100, 3))) == 333
 
 
 def test_the_benchmark_of_stalls_covers_every_size_and_option():

@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,8 +12,9 @@ from card_envs.engine.registry import find_game
 from card_envs.records import to_frame
 from card_envs.training.collect import collect
 from card_envs.training.runs.checkpoint import Checkpoint
+from card_envs.training.runs.finishing import sharpened
 from card_envs.training.train import train
-from tests.training.conftest import small
+from tests.training.conftest import judge_of, small
 
 
 def errors(game, agent, games, tmp_path):
@@ -60,6 +62,20 @@ def test_a_temperature_sharpens_the_policy(finished_run, tmp_path):
     np.testing.assert_allclose(sharp, plain**4 / (plain**4).sum(), atol=1e-5)
     assert not np.allclose(sharp, plain, atol=1e-3)
     assert load_agent(finished_run.folder, table.game).network.temperature == 0.25
+
+
+def test_weights_that_would_stall_are_sharpened_less():
+    judge = judge_of(small("traffic", step_limit=1000))
+    sound = load_agent("ppo-v2", "traffic").network.at_temperature(1)
+    kept, notice = sharpened(sound, 0.25, judge)
+    assert (kept.temperature, notice) == (0.25, "")
+
+    *hidden, (weights, biases) = sound.policy
+    passing = np.array(find_game("traffic").actions) == "pass"
+    idler = replace(sound, policy=(*hidden, (weights, biases + np.float32(4) * passing)))
+    softened, notice = sharpened(idler, 0.25, judge)
+    assert judge.unfinished(softened) < 0.25 < judge.unfinished(idler.at_temperature(0.25))
+    assert "a temperature of 1, since at 0.25" in notice
 
 
 def test_a_run_that_starts_from_sharpened_weights_explores_as_their_own_run_did(tmp_path):

@@ -27,7 +27,7 @@ from card_envs.training.runs.checkpoint import Checkpoint
 from card_envs.training.runs.judging import Judge
 from card_envs.training.runs.model import build_model
 from card_envs.training.train import Settings, train
-from tests.training.conftest import flags, small
+from tests.training.conftest import flags, judge_of, small
 
 
 def weights_of(folder, game="jack_change_it"):
@@ -147,7 +147,7 @@ def test_a_game_is_trained_at_its_own_default_size_and_random_play_never_picks_t
 
 def test_newer_weights_are_kept_unless_they_clearly_lose(finished_run):
     strong, weak = (load_network(name, "jack_change_it") for name in ("ppo", finished_run.folder))
-    judge = Judge(small(evaluation_games=400), "run", {})
+    judge = judge_of(small(evaluation_games=400))
     for current, best, kept in ((weak, strong, 0), (strong, weak, 7), (strong, strong, 7)):
         state = Checkpoint(current, best, current, steps=7)
         judge.validate(state)

@@ -1,14 +1,18 @@
 """Playing a match's batches, with the same result on any number of workers."""
 
+import json
 import logging
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 
+import numpy as np
+
 from card_envs.engine.checks import shown
 from card_envs.engine.decisions import AgentError, name_of
 from card_envs.records.record import Record
-from card_envs.training.evaluation.matches import Batch, Match, Played
+from card_envs.training.evaluation.matches import Batch, Match, Played, Stopped
 from card_envs.training.evaluation.probes import carries_state
+from card_envs.training.parallel.ranks import Ranks
 from card_envs.training.parallel.workers import Workers
 
 _log = logging.getLogger("card_envs.evaluation")
@@ -49,3 +53,22 @@ def play_all(
             if batch.failure:
                 break
     return Played.joined(parts), batch.failure
+
+
+def play_together(match: Match, deals: int, ranks: Ranks) -> Played:
+    """Each process of a run plays its share of the deals, and all get the results of all."""
+    own, rows = ranks.share(deals), []
+    for each in match.batches(len(own)):
+        batch = match.play(own[each.start : each.stop])
+        if batch.failure:
+            raise Stopped(batch.failure) from batch.failure.__cause__
+        rows.append(
+            (batch.played.winners.tolist(), batch.played.steps.tolist(), batch.played.counts)
+        )
+    return Played.joined(
+        [
+            Played(np.array(winners, np.uint8), np.array(steps, np.int32), counts)
+            for text in ranks.gather(json.dumps(rows).encode())
+            for winners, steps, counts in json.loads(text)
+        ]
+    )

@@ -9,6 +9,7 @@ from typing import Any
 
 from card_envs.engine.checks import shown
 from card_envs.system.files import user_path
+from card_envs.training.runs.cast import check_all_used
 from card_envs.training.settings import CONVERTERS, SETTINGS_FILE, Settings
 from card_envs.training.settings.files import read_toml, settings_in
 from card_envs.training.suite.protocol import table_sizes
@@ -97,8 +98,6 @@ def entries_of(
 
 
 def _settings(method: str, values: Mapping[str, Any], game: str) -> Settings:
-    from card_envs.training.runs.inputs import check_all_used
-
     try:
         for name in values.keys() & _SET_BY_THE_EXPERIMENT:
             raise ValueError(f"The experiment sets {name} for all methods alike. Leave it out.")

@@ -1,1 +1,1 @@
-"""Running independent jobs: in this process, on local processes, or on Ray."""
+"""Independent jobs, or one data-parallel run: in this process, on local processes, or on Ray."""

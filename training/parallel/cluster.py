@@ -6,6 +6,7 @@ import re
 import socket
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager, redirect_stdout
@@ -17,7 +18,7 @@ from unittest import mock
 from card_envs.engine.checks import shown
 from card_envs.system.extras import require_extra
 from card_envs.system.signals import defer_signals, raise_on_signals
-from card_envs.training.parallel.jobs import AHEAD, Pool, environment, work
+from card_envs.training.parallel.jobs import AHEAD, Help, Helpers, Pool, environment, work
 
 _ADDRESS = re.compile(r"(?:ray://)?(?:\[([\da-fA-F:]+)\]|([\w.-]+)):(\d{1,5})")
 _PATIENCE = 3  # seconds; Ray itself retries for minutes
@@ -46,19 +47,68 @@ def check_ray(address: object) -> None:
 
 
 @contextmanager
-def on_ray(address: bool | str, cores: int | None) -> Iterator[Pool]:
-    """A pool on Ray. A connection that the caller has already made is used, and left open."""
+def _connected(address: bool | str, cores: int | None) -> Iterator[None]:
+    """A connection that the caller has already made is used, and left open."""
     import ray
 
     with ExitStack() as stack:
         if not ray.is_initialized():
-            stack.enter_context(redirect_stdout(sys.stderr))  # its notices are no results
-            if isinstance(address, str):
-                stack.callback(ray.shutdown)
-                _connect(address.strip())
-            else:
-                stack.enter_context(_local_ray(cores))
+            with redirect_stdout(sys.stderr):  # its notices are no results
+                if isinstance(address, str):
+                    stack.callback(ray.shutdown)
+                    _connect(address.strip())
+                else:
+                    stack.enter_context(_local_ray(cores))
             stack.enter_context(raise_on_signals())  # Ray has put in a handler that just exits
+        yield
+
+
+@contextmanager
+def helpers_on_ray(address: bool | str, size: int | None) -> Iterator[Helpers]:
+    """Tasks for a data-parallel run, which can't be retried one by one."""
+    import ray
+
+    if str(address).strip().startswith("ray://"):
+        raise ValueError(
+            "This process learns too, so Ray Client can't train one run. Start the command on a "
+            "machine of the cluster, with HOST:PORT or auto as the address."
+        )
+    with _connected(address, size):
+        cores = int(ray.cluster_resources().get("CPU", 0))
+        count, running = size or max(cores, 1), dict[Any, int]()
+        if count > cores + 1:
+            raise ValueError(f"Ray has {cores} cores, which is too few for {count} workers.")
+        remote = ray.remote(num_cpus=1, max_retries=0, max_calls=1)(lambda task, rank: task(rank))
+
+        def start(task: Help) -> None:
+            stored = ray.put(task)
+            running.update({remote.remote(stored, rank): rank for rank in range(1, count)})
+
+        def check(seconds: float) -> None:
+            deadline = time.monotonic() + seconds
+            while ended := ray.wait([*running], timeout=max(deadline - time.monotonic(), 0))[0]:
+                rank = running.pop(ended[0])
+                try:
+                    cause = ray.get(ended[0])
+                except ray.exceptions.RayError as error:
+                    cause = f"was lost on Ray: {error}"
+                if cause:
+                    raise ChildProcessError(f"Worker {rank} {cause}")
+
+        try:
+            yield Helpers(ray.util.get_node_ip_address(), count, start, check)
+        finally:
+            with defer_signals():
+                for task in running:
+                    ray.cancel(task, force=True)
+
+
+@contextmanager
+def on_ray(address: bool | str, cores: int | None) -> Iterator[Pool]:
+    """A pool on Ray."""
+    import ray
+
+    with _connected(address, cores), redirect_stdout(sys.stderr):
         remote = ray.remote(num_cpus=1, max_retries=_RETRIES)(work)
         stored: dict[bytes, Any] = {}
         running: set[Any] = set()

@@ -5,7 +5,7 @@ import pickle
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 import cloudpickle
 
@@ -13,6 +13,22 @@ Pool = tuple[Callable[[bytes, Any], Future[Any]], int]
 """A way to start `work` on a job, and how many jobs to have started at a time."""
 AHEAD = 4
 """Jobs sent out for each worker, which bounds the results that wait for their turn."""
+LOOPBACK = "127.0.0.1"
+
+Help = Callable[[int], str | None]
+"""One process's part in a data-parallel run, by its rank. It gives the cause if it fails."""
+
+
+class Helpers(NamedTuple):
+    """A place for all processes of a data-parallel run but this one. Leaving it ends them."""
+
+    host: str
+    """The address at which they reach this process."""
+    size: int
+    """The number of processes, with this one."""
+    start: Callable[[Help], None]
+    check: Callable[[float], None]
+    """Raises the cause, if one of them has failed or does within so many seconds."""
 
 
 def packed(value: object, what: str) -> bytes:

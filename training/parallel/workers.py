@@ -19,7 +19,7 @@ class Workers:
     """Where jobs run. `ray` is True for a Ray on this machine, or the address of a cluster."""
 
     def __init__(self, count: SupportsIndex | None = None, ray: bool | str = False) -> None:
-        self._count = None if count is None else whole_number("workers", count, 1, MAX_WORKERS)
+        self.count = None if count is None else whole_number("workers", count, 1, MAX_WORKERS)
         self._ray = ray
         if ray is not False:
             from card_envs.training.parallel.cluster import check_ray
@@ -29,7 +29,7 @@ class Workers:
     @property
     def elsewhere(self) -> bool:
         """Whether jobs leave this process."""
-        return self._ray is not False or (self._count or 1) > 1
+        return self._ray is not False or (self.count or 1) > 1
 
     def run(
         self, function: Callable[[Job], Result], jobs: Iterable[Job]
@@ -40,11 +40,11 @@ class Workers:
             return
         parcel = packed(function, "The work")
         if self._ray is False:
-            pool = on_processes(self._count or 1)
+            pool = on_processes(self.count or 1)
         else:
             from card_envs.training.parallel.cluster import on_ray
 
-            pool = on_ray(self._ray, self._count)
+            pool = on_ray(self._ray, self.count)
         with pool as (submit, most):
             waiting: deque[Future[Result]] = deque()
             for job in jobs:

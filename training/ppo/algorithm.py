@@ -1,11 +1,9 @@
 """PPO in self-play. MaskablePPO's `learn` alternates `collect_rollouts` and `train`."""
 
 import math
-import os
 from collections.abc import Callable
-from concurrent.futures import wait
 from statistics import fmean
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
@@ -19,11 +17,12 @@ from card_envs.agents.networks.numpy_network import Floats
 from card_envs.agents.networks.provenance import Provenance, met_through
 from card_envs.agents.networks.sampling import Masks, Order, sample
 from card_envs.core.chance import SEEDS, mix
-from card_envs.engine.checks import choice, flag, real_number, shown, whole_number
+from card_envs.engine.checks import choice, real_number, shown, whole_number
 from card_envs.engine.decisions import Agent
 from card_envs.engine.game_batch import Numbers
 from card_envs.selfplay import Rollout
 from card_envs.selfplay.trajectories import Trajectories
+from card_envs.training.parallel.ranks import ALONE, Ranks
 from card_envs.training.ppo.copies import checksum, frozen_copy, move_towards
 from card_envs.training.ppo.damping import Damping
 from card_envs.training.ppo.env import SelfPlayEnv
@@ -31,8 +30,9 @@ from card_envs.training.ppo.exploration import kinds_of, neglect
 from card_envs.training.ppo.legal import LegalActions
 from card_envs.training.ppo.minibatches import Minibatch, minibatches
 from card_envs.training.ppo.policy import SelfPlayPolicy
-from card_envs.training.ppo.runtime import autocast, second_thread
+from card_envs.training.ppo.runtime import autocast
 from card_envs.training.ppo.scaling import input_scale
+from card_envs.training.ppo.sharing import average_gradients, take_over_weights
 from card_envs.training.settings import DEFAULTS, PRECISIONS
 from card_envs.training.settings.implied import IF_SHORT
 
@@ -40,16 +40,6 @@ _SMOOTHING = 0.02  # of a teacher's choice goes to all legal actions, so that PP
 _IMITATION_BATCH = 256
 
 Loss = tuple[Tensor, dict[str, Tensor]]
-
-
-class _Played(NamedTuple):
-    """A rollout, with what goes with it."""
-
-    rollout: Rollout
-    taught: Numbers
-    """What the teacher would have done at each of its decisions."""
-    steps: list[dict[str, Any]]
-    """For callbacks: the local variables of each step."""
 
 
 class SelfPlayPPO(MaskablePPO):
@@ -65,7 +55,7 @@ class SelfPlayPPO(MaskablePPO):
     - `exploration` keeps each kind of action at this share of even use. It may be a schedule.
     - `sample_share` is the share of each rollout that an epoch draws, large advantages first.
     - `precision` is "float32", "bfloat16", or "auto" for bfloat16 where the processor has it.
-    - `overlap` plays the next rollout on a second thread while it learns from the last.
+    - `ranks`, from `data_parallel`, makes it one of several processes that share gradients.
 
     A subclass adds a loss with `auxiliary_loss`, and layers for it with `make_auxiliary`.
     """
@@ -81,7 +71,6 @@ class SelfPlayPPO(MaskablePPO):
     rollout_buffer: Rollout  # type: ignore[assignment]
     env: SelfPlayEnv
     _last_obs: Any
-    _ahead: _Played | None
 
     def __init__(
         self,
@@ -102,7 +91,7 @@ class SelfPlayPPO(MaskablePPO):
         exploration: float | Schedule = 0.0,
         sample_share: float = IF_SHORT["sample_share"],
         precision: str = DEFAULTS["precision"],
-        overlap: bool = False,
+        ranks: Ranks = ALONE,
         **kwargs: Any,
     ) -> None:
         if kwargs.get("rollout_buffer_class") or kwargs.get("rollout_buffer_kwargs"):
@@ -116,7 +105,9 @@ class SelfPlayPPO(MaskablePPO):
         self.provenance: Provenance = {}
         self.sample_share = real_number("sample_share", sample_share, 0.01, 1)
         self.precision = choice("precision", precision, PRECISIONS)
-        self.overlap = flag("overlap", overlap)
+        if not isinstance(ranks, Ranks):
+            raise ValueError(f"ranks is what data_parallel passes in, not {shown(ranks)}.")
+        self.ranks = ranks
         self._earlier_timesteps = 0  # those that `reset_num_timesteps` took off the count
         self._teacher: Agent | None = None
         self._anchor: SelfPlayPolicy | None = None
@@ -140,29 +131,33 @@ class SelfPlayPPO(MaskablePPO):
         self.provenance["met"] = sorted(met)
         if self.num_timesteps == self._num_timesteps_at_start:
             self._adopt_new_weights()
+            take_over_weights(self.ranks, self.average_policy)
+        take_over_weights(self.ranks, self.policy, self.auxiliary)
         self.policy.set_training_mode(False)
-        played, self._ahead = self._ahead or self._play(self.policy), None
-        self.rollout_buffer, self._taught = played.rollout, played.taught
+        steps, stopped = self._play(), False
         callback.update_locals(locals() | {"rollout_buffer": self.rollout_buffer})
-        for step in played.steps:
-            self.num_timesteps += self.n_envs
+        for step in steps:
+            self.num_timesteps += self.n_envs * self.ranks.size
             callback.update_locals(step)
-            if not callback.on_step():
-                return False
+            if stopped := not callback.on_step():
+                break
             ended = np.flatnonzero(step["dones"])[-self._stats_window_size :]
             self._update_info_buffer([step["infos"][row] for row in ended])
+        if self.ranks.any(stopped):
+            return False
         callback.on_rollout_end()
         return True
 
     @torch.no_grad()
-    def _play(self, policy: SelfPlayPolicy) -> _Played:
-        """Play `n_steps` at every table."""
+    def _play(self) -> list[dict[str, Any]]:
+        """Play `n_steps` at every table, and give the local variables of each for callbacks."""
         if not self.env.stands_at(self._last_obs):  # another has moved the tables, or Ctrl-C came
             self._trajectories, self._last_obs = Trajectories(self.whole_games), self.env.reset()
-        steps = [self._step(policy) | {"n_steps": index} for index in range(self.n_steps)]
+        steps = [self._step(self.policy) | {"n_steps": index} for index in range(self.n_steps)]
         columns: dict[str, Any] = self._trajectories.take(self.gamma, self.gae_lambda)
-        taught = columns.pop("taught")
-        return _Played(Rollout(**columns), taught, steps)
+        self._taught = columns.pop("taught")  # what the teacher would have done
+        self.rollout_buffer = Rollout(**columns)
+        return steps
 
     def _step(self, policy: SelfPlayPolicy) -> dict[str, Any]:
         """Decide once at every table, and give the local variables that MaskablePPO would have."""
@@ -211,9 +206,8 @@ class SelfPlayPPO(MaskablePPO):
 
     def train(self) -> None:
         """Learn from `rollout_buffer`, and move the average towards the new weights."""
-        overlap = self.overlap and self.num_timesteps < self._total_timesteps
-        figures = self._update_while_playing() if overlap else self._update()
-        spans = self.n_steps * self.n_envs / self.damping.span
+        figures = self._update()
+        spans = self.n_steps * self.n_envs * self.ranks.size / self.damping.span
         if "kl_to_average" in figures:
             self.damping.follow(figures["kl_to_average"], self.kl_target, spans)
             self.logger.record("train/kl_coef", self.now(self.kl_coef) * self.damping.share)
@@ -225,59 +219,57 @@ class SelfPlayPPO(MaskablePPO):
         """If weights were put into `policy` alone, start the average from them."""
         policy, average = self._checksums
         if checksum(self.policy) != policy and checksum(self.average_policy) == average:
-            self.average_policy, self._actor = frozen_copy(self.policy), frozen_copy(self.policy)
-            self._ahead = None
+            self.average_policy = frozen_copy(self.policy)
         self._checksums = checksum(self.policy), checksum(self.average_policy)
-
-    def _update_while_playing(self) -> dict[str, float]:
-        """Update, while a second thread plays the next rollout with the weights from before."""
-        move_towards(self._actor, self.policy)
-        ahead = second_thread(os.getpid()).submit(self._play, self._actor)
-        try:
-            figures = self._update()
-        finally:
-            wait([ahead])
-        self._ahead = ahead.result()
-        return figures
 
     def _update(self) -> dict[str, float]:
         """Take the gradient steps, and give the means of their figures."""
         policy, rollout, optimizer = self.policy, self.rollout_buffer, self.policy.optimizer
-        if not len(rollout):  # every seat's first decision still waits for its sequel
+        if not self.ranks.any(len(rollout)):  # every first decision still waits for its sequel
             return {}
         if not np.isfinite(rollout.advantages).all():
             raise self._diverged(math.nan)
         policy.set_training_mode(True)
         self._update_learning_rate(optimizer)
-        loss_of, size, share = self.loss, self.batch_size or len(rollout), self.sample_share
+        loss_of, share = self.loss, self.sample_share
+        size = self.batch_size or int(self.ranks.sum(np.array([len(rollout)]))[0])
         if self._teacher:
             loss_of, size, share = self._imitation_loss, _IMITATION_BATCH, 1
         epochs = 1 if self._teacher else self.n_epochs
         parameters, seen = [*policy.parameters(), *self.auxiliary.parameters()], []
         drawing = epochs, size, share, self._shuffling, self.normalize_advantage, self.device
-        for batch in minibatches(rollout, *drawing):
-            with autocast(self.precision, self.device):
-                loss, figures = self._with_auxiliary(loss_of, batch)
-            means = (torch.stack(list(figures.values())).detach() @ batch.weights).tolist()
-            seen.append(dict(zip(figures, means, strict=True), loss=loss.item()))
-            if self.target_kl and seen[-1].get("approx_kl", 0) > 1.5 * self.target_kl:
-                break
+        for batch in minibatches(rollout, *drawing, self.ranks):
             optimizer.zero_grad()
-            loss.backward()
-            norm = nn.utils.clip_grad_norm_(parameters, self.max_grad_norm)
-            if not (loss + norm).isfinite():
-                raise self._diverged((loss + norm).item())
+            own, rows = (self._backward(loss_of, batch), len(batch.rows)) if batch else ({}, 0)
+            if not (figures := average_gradients(self.ranks, parameters, own, rows)):
+                continue
+            seen.append(figures)
+            if self.target_kl and figures.get("approx_kl", 0) > 1.5 * self.target_kl:
+                break
+            norm = nn.utils.clip_grad_norm_(parameters, self.max_grad_norm).item()
+            if not math.isfinite(figures["loss"] + norm):
+                raise self._diverged(figures["loss"] + norm)
             with autocast(self.precision, self.device):  # Muon multiplies matrices
                 optimizer.step()
         self._n_updates += epochs
         self.logger.record("train/n_updates", self._n_updates, exclude="tensorboard")
         self.logger.record("train/clip_range", self.now(self.clip_range))
-        explained = explained_variance(rollout.values, rollout.returns)
-        self.logger.record("train/explained_variance", explained)
-        summary = {name: fmean(each[name] for each in seen) for name in (seen[0] if seen else ())}
+        if len(rollout):
+            explained = explained_variance(rollout.values, rollout.returns)
+            self.logger.record("train/explained_variance", explained)
+        names = dict.fromkeys(name for each in seen for name in each)
+        summary = {name: fmean(each[name] for each in seen if name in each) for name in names}
         for name, mean in summary.items():
             self.logger.record(f"train/{name}", mean)
         return summary
+
+    def _backward(self, loss_of: Callable[[Minibatch], Loss], batch: Minibatch) -> dict[str, float]:
+        """Find a minibatch's gradients, and give the means of its figures."""
+        with autocast(self.precision, self.device):
+            loss, figures = self._with_auxiliary(loss_of, batch)
+        loss.backward()
+        means = (torch.stack(list(figures.values())).detach() @ batch.weights).tolist()
+        return dict(zip(figures, means, strict=True), loss=loss.item())
 
     def _with_auxiliary(self, loss_of: Callable[[Minibatch], Loss], batch: Minibatch) -> Loss:
         if self.rollout_buffer.hands is not None:
@@ -383,7 +375,7 @@ class SelfPlayPPO(MaskablePPO):
     def _seed_sampling(self, seed: int) -> None:
         """A model that has learnt does not draw again what it began with."""
         random = np.random.default_rng([seed, self._n_updates])
-        self._sampling, self._shuffling = random.spawn(2)
+        self._sampling, self._shuffling = random.spawn(2 * self.ranks.rank + 2)[-2:]
 
     def get_parameters(self) -> dict[str, dict[str, Any]]:
         """The state of the policy, of its optimiser and of its average."""
@@ -417,7 +409,7 @@ class SelfPlayPPO(MaskablePPO):
             relabel, game = self.policy.relabel, self.policy.game.id
             relabel.rescale(input_scale(game, self.env.variants, relabel.canonicalizer))
         self.policy.to(self.device)
-        self.average_policy, self._actor = frozen_copy(self.policy), frozen_copy(self.policy)
+        self.average_policy = frozen_copy(self.policy)
         self._checksums = checksum(self.policy), checksum(self.average_policy)
         self._kinds = kinds_of(self.policy.game.actions)
         self.auxiliary = self.make_auxiliary(self.policy.mlp_extractor.latent_dim_pi).to(
@@ -439,9 +431,12 @@ class SelfPlayPPO(MaskablePPO):
             raise ValueError("To learn, the model needs tables: load(path, env=SelfPlayEnv(...)).")
         if reset_num_timesteps or self._last_obs is None:  # the tables are about to be dealt anew
             self._trajectories = Trajectories(self.whole_games)
-            self._ahead = None
             if self._n_updates:  # a loaded model's have the seed that it began with
                 self.env.seed(mix(self.env.last_seed, self._n_updates))
+            if self.ranks.rank:
+                self.env.seed(mix(mix(self.env.last_seed, 0), self.ranks.rank))
+        if self.ranks.size > 1:
+            self._agree(total_timesteps)
         done = self._earlier_timesteps + self.num_timesteps
         if reset_num_timesteps:
             self._earlier_timesteps = done
@@ -451,9 +446,17 @@ class SelfPlayPPO(MaskablePPO):
             total_timesteps, callback, reset_num_timesteps, *rest, **keywords
         )
 
+    def _agree(self, total_timesteps: int) -> None:
+        """Refuse processes that would not keep step, and take over the first one's count."""
+        weights = sum(each.numel() for each in self.policy.parameters())
+        plan = total_timesteps, self.n_envs, self.n_steps, self.batch_size, self.n_epochs, weights
+        if len(set(self.ranks.gather(repr(plan).encode()))) > 1:
+            raise ValueError("All workers need the same timesteps, tables, batches and network.")
+        self.num_timesteps = int(self.ranks.gather(b"%d" % self.num_timesteps)[0])
+
     def _excluded_save_params(self) -> list[str]:
-        in_play = ["_last_obs", "_trajectories", "_ahead", "_taught", "_sampling", "_shuffling"]
-        helpers = ["_actor", "_checksums", "_teacher", "_anchor", "_kinds", "auxiliary"]
+        in_play = ["_last_obs", "_trajectories", "_taught", "_sampling", "_shuffling"]
+        helpers = ["ranks", "_checksums", "_teacher", "_anchor", "_kinds", "auxiliary"]
         return [*super()._excluded_save_params(), *in_play, *helpers]
 
     def _get_torch_save_params(self) -> tuple[list[str], list[str]]:

@@ -1,4 +1,4 @@
-"""Copies of a policy that follow it: the moving average, and the one that plays ahead."""
+"""The copy of a policy that follows it as a moving average."""
 
 import copy
 import zlib
@@ -14,7 +14,7 @@ def frozen_copy(policy: SelfPlayPolicy) -> SelfPlayPolicy:
     return copy.deepcopy(policy, {id(policy.optimizer): None}).requires_grad_(False).eval()
 
 
-def move_towards(follower: SelfPlayPolicy, policy: SelfPlayPolicy, share: float = 1.0) -> None:
+def move_towards(follower: SelfPlayPolicy, policy: SelfPlayPolicy, share: float) -> None:
     """Move a copy's weights this share of the way to the policy's."""
     # They are paired by their order, since `torch.compile` changes their names.
     pairs = zip(follower.state_dict().items(), policy.state_dict().values(), strict=True)

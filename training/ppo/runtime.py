@@ -3,7 +3,6 @@
 import random
 import threading
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
@@ -44,12 +43,6 @@ def autocast(precision: str, device: torch.device) -> torch.autocast:
     """A context in which layers multiply at this precision."""
     enabled = has_bfloat16(device) if precision == "auto" else precision == "bfloat16"
     return torch.autocast(device.type, torch.bfloat16, enabled)
-
-
-@cache
-def second_thread(process: int) -> ThreadPoolExecutor:
-    """This process's thread for playing ahead. It is kept, as a new one has no memory at hand."""
-    return ThreadPoolExecutor(thread_name_prefix="card_envs")
 
 
 @contextmanager

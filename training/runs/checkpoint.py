@@ -19,7 +19,7 @@ from card_envs.engine.registry import find_game
 FORMAT = 3
 """Format 2 adds the average policy, its damping and an extractor.
 
-Format 3 adds signatures, spans, the agents that were met, and an algorithm's own layers.
+Format 3 adds signatures, spans, the agents met, the workers, and an algorithm's own layers.
 """
 _COUNTERS = ("steps", "seconds", "curve", "best_score", "best_steps")
 
@@ -39,6 +39,8 @@ class Checkpoint:
     damping: dict[str, Any] = field(default_factory=dict)
     signatures: dict[str, str | None] = field(default_factory=dict)
     """A hash of each agent and extractor that the run was trained with."""
+    workers: list[int] = field(default_factory=list)
+    """Each number of workers that it has been trained on, which the weights depend on."""
     steps: int = 0
     seconds: float = 0.0
     curve: list[dict[str, Any]] = field(default_factory=list)
@@ -56,9 +58,8 @@ class Checkpoint:
             f"{group}/{key}": each for group in groups for key, each in groups[group].items()
         }
         about = {"format": FORMAT, "game": self.current.game, "pool": len(self.pool)}
-        about |= {
-            name: getattr(self, name) for name in (*_COUNTERS, "damping", "signatures", "met")
-        }
+        notes = (*_COUNTERS, "damping", "signatures", "met", "workers")
+        about |= {name: getattr(self, name) for name in notes}
         write_tensors(path, "checkpoint", tensors, about)
 
     @classmethod
@@ -86,6 +87,7 @@ class Checkpoint:
                 damping=about["damping"] if about["format"] > 1 else {},
                 signatures=dict(about["signatures"]) if about["format"] > 2 else {},
                 met=list(about["met"]) if about["format"] > 2 else [],
+                workers=list(about.get("workers", [1])),
                 auxiliary=groups.get("auxiliary", {}),
                 optimiser=groups.get("optimiser", {}),
                 **{name: about[name] for name in _COUNTERS},

@@ -4,9 +4,6 @@ import io
 from collections.abc import Sequence
 from typing import Any
 
-from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter, PercentFormatter
-
 from card_envs.training.evaluate import Evaluation
 
 COLUMNS = ("steps", "seconds", "players", "opponent", "win_rate", "low", "high", "truncated_rate")
@@ -21,6 +18,9 @@ def curve_row(steps: int, seconds: float, opponent: str, result: Evaluation) -> 
 
 def draw_curve(curve: Sequence[dict[str, Any]], title: str) -> bytes:
     """A PNG with a panel for each opponent, and a line for each table size."""
+    from matplotlib.figure import Figure
+    from matplotlib.ticker import EngFormatter, PercentFormatter
+
     opponents = list(dict.fromkeys(row["opponent"] for row in curve))
     figure = Figure(figsize=(5 * len(opponents), 3.4), layout="constrained")
     for axes, opponent in zip(

@@ -133,7 +133,8 @@ class RunFolder:
         recipe = self.settings.as_dict()
         told = from_recipe(recipe, state.steps)
         told["met"] = sorted({*state.met, self.settings.init} - {""})
-        about = {"recipe": recipe, "card_envs_version": card_envs.__version__}
+        about = {"recipe": recipe, "workers": state.workers}
+        about["card_envs_version"] = card_envs.__version__
         network = replace(network, provenance=told)
         save_weights(self.path / WEIGHTS_FILE, network, steps=state.best_steps, **about)
 

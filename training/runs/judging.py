@@ -1,37 +1,35 @@
 """A run's evaluations: its curve, its best weights and its final test."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from statistics import fmean
 
-from card_envs.agents import Agent, load_agent
-from card_envs.agents.heuristics.agent import find_heuristic
+from card_envs.agents import Agent
 from card_envs.agents.networks.agent import NetworkAgent
 from card_envs.agents.networks.numpy_network import Network
 from card_envs.core.chance import mix
 from card_envs.engine.options import Rules
-from card_envs.training.evaluate import Evaluation, evaluate
+from card_envs.training.evaluate import Evaluation
+from card_envs.training.evaluation.matches import Match, one_against_rest, whole_deals
+from card_envs.training.evaluation.playing import play_together
+from card_envs.training.evaluation.results import summary
+from card_envs.training.parallel.ranks import Ranks
+from card_envs.training.runs.cast import Cast
 from card_envs.training.runs.checkpoint import Checkpoint
 from card_envs.training.runs.curve import curve_row
 from card_envs.training.settings import SELF, Settings
 
-_VALIDATION, _TEST = 101, 102  # random streams of a run's seed
+_VALIDATION, _TEST, _STALLING = 101, 102, 105  # random streams of a run's seed
+_STALL_GAMES = 96
 
 
 class Judge:
-    """Plays a run's evaluations. `known` has the agents that were given as objects, by name."""
+    """Plays a run's evaluations, on all its workers. `name` is that of the run's agent."""
 
-    def __init__(self, settings: Settings, name: str, known: Mapping[str, Agent]) -> None:
-        self._settings, self._name = settings, name
-        strong = ["heuristic"] if find_heuristic(settings.game) else []
-        self._judge = settings.judge or (strong or [SELF])[0]
-        names = [self._judge] if self._judge in known else ["random", *strong, self._judge]
-        self._rivals = {
-            name: load_agent(known.get(name, name), settings.game) for name in names if name != SELF
-        }
-        self.chooser = {name: each for name, each in self._rivals.items() if name == self._judge}
-        """The agent that picks the best weights, by its name, unless they pick themselves."""
+    def __init__(self, settings: Settings, name: str, cast: Cast, ranks: Ranks) -> None:
+        self._settings, self._name, self._ranks = settings, name, ranks
+        self._ref, self._judge, self._rivals = cast.ref, cast.judge, cast.rivals
         self._variants = list({repr(rules): rules for rules in settings.variants()}.values())
 
     def validate(self, state: Checkpoint) -> list[tuple[str, Evaluation]]:
@@ -61,8 +59,7 @@ class Judge:
 
     def _clearly_loses(self, network: Network, champion: Network) -> bool:
         """Whether it is surely weaker. Near an equilibrium they tie, and the newer is sounder."""
-        limit = self._settings.step_limit  # two poor policies may never finish a game
-        variants = [each | {"max_steps": min(each["max_steps"], limit)} for each in self._variants]
+        variants = self._settings.limited_variants()
         results = self._by_size(network, NetworkAgent(champion, "best"), variants)
         margins = [(each.interval[1] - each.win_rate) / (1 - each.fair_share) for each in results]
         return sum(each.mean_return for each in results) + math.hypot(*margins) < 0
@@ -82,6 +79,14 @@ class Judge:
             results.append(_pooled(parts))
         return results
 
+    def unfinished(self, network: Network) -> float:
+        """The largest share of its copies' games that outlast `step_limit`, under any rules."""
+        copy, seed = NetworkAgent(network, SELF), self._seed(_STALLING)
+        return max(
+            self._play(network, copy, _STALL_GAMES, seed, rules).truncated_rate
+            for rules in self._settings.limited_variants()
+        )
+
     def test(self, network: Network) -> list[Evaluation]:
         """Play each rival under each set of rules, on deals that chose nothing."""
         return [
@@ -96,9 +101,9 @@ class Judge:
     def _play(
         self, network: Network, rival: Agent, games: int, seed: int, rules: Rules
     ) -> Evaluation:
-        return evaluate(
-            network.game, NetworkAgent(network, self._name), rival, games, seed, **rules
-        )
+        agents, players = [NetworkAgent(network, self._name), rival], rules["players"]
+        match = Match(self._ref, rules, agents, one_against_rest(players), seed)
+        return summary(match, play_together(match, whole_deals(games, players), self._ranks))
 
 
 def _pooled(parts: Sequence[Evaluation]) -> Evaluation:

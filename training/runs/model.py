@@ -12,6 +12,7 @@ from card_envs.agents import Agent
 from card_envs.engine.decisions import Decisions, name_of
 from card_envs.engine.game_batch import GameBatch
 from card_envs.engine.policies import CompiledPolicy, policies_of
+from card_envs.training.parallel.ranks import ALONE, Ranks
 from card_envs.training.ppo import SelfPlayEnv, SelfPlayPPO, conversion
 from card_envs.training.ppo.damping import Damping
 from card_envs.training.ppo.muon import Muon
@@ -19,15 +20,21 @@ from card_envs.training.ppo.policy import copied
 from card_envs.training.ppo.runtime import checked_device
 from card_envs.training.runs.checkpoint import Checkpoint
 from card_envs.training.runs.own_code import find_algorithm, find_reward
+from card_envs.training.runs.per_worker import per_worker
 from card_envs.training.settings import SELF, Settings
 
 _EARLY = 0.5  # the share of a run over which shaping and exploration fade
 
 
 def build_model(
-    settings: Settings, agents: Mapping[str, Agent], seed: int, skip_forced: bool = True
+    settings: Settings,
+    agents: Mapping[str, Agent],
+    seed: int,
+    ranks: Ranks = ALONE,
+    skip_forced: bool = True,
 ) -> SelfPlayPPO:
     """A new model on new tables. `agents` has each opponent that has a share, but for `self`."""
+    settings = per_worker(settings, ranks.size)
     seated: dict[str, Any] = {name: _Seated(agent) for name, agent in agents.items()} | {SELF: SELF}
     shares = {seated[name]: share for name, share in settings.opponents.items() if share}
     env = SelfPlayEnv(
@@ -44,11 +51,13 @@ def build_model(
 
     def falling(first: float, last: float) -> Callable[[float], float]:
         """A linear schedule, a rollout behind: Stable-Baselines3 counts each before its update."""
-        rollout = settings.tables * settings.rollout / settings.steps
+        rollout = settings.tables * settings.rollout * ranks.size / settings.steps
         return lambda remaining: float(np.interp(1 - remaining - rollout, (0, 1), (first, last)))
 
     optimiser = {"muon": Muon, "adam": Adam}[settings.optimiser]
     own = dict(settings.algorithm_kwargs)
+    if ranks.size > 1:
+        own["ranks"] = ranks
     if settings.algorithm == "dmc":
         own["epsilon"] = falling(settings.epsilon, settings.final_epsilon)
     return find_algorithm(settings)(
@@ -67,7 +76,6 @@ def build_model(
         average_steps=settings.average_steps,
         sample_share=settings.sample_share,
         precision=settings.precision,
-        overlap=settings.threads > 1,
         policy_kwargs=conversion.policy_kwargs(settings.as_dict()) | {"optimizer_class": optimiser},
         seed=seed % 2**32,
         device=checked_device(settings.device),

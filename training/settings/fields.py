@@ -178,7 +178,7 @@ class Settings:
 
     # The machine
     device: str = _setting("cpu", "the device that PyTorch learns on")
-    threads: int = _setting(1, "threads to compute on; the weights depend on it", 1, 256)
+    threads: int = _setting(1, "PyTorch's threads in each worker; the weights depend on it", 1, 256)
     precision: str = _setting("auto", "`float32`, `bfloat16`, or `auto` to go by the processor")
 
     def __post_init__(self) -> None:
@@ -245,6 +245,11 @@ class Settings:
             for rules in self.rule_sets or [{}]
             for players in self.players
         ]
+
+    def limited_variants(self) -> list[Rules]:
+        """The distinct `variants`, cut off at `step_limit`: poor policies may never end a game."""
+        variants = {repr(rules): rules for rules in self.variants()}.values()
+        return [each | {"max_steps": min(each["max_steps"], self.step_limit)} for each in variants]
 
     def idle(self) -> dict[str, str]:
         """The settings that can have no effect in this run, each with what it would need."""

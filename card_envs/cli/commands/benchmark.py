@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+from dataclasses import asdict
 from typing import Any
 
 from rich.console import Console
@@ -10,10 +11,13 @@ from rich.table import Column, Table
 import card_envs
 from card_envs.cli.arguments import add_json_argument, count, print_json
 from card_envs.diagnostics.benchmark import benchmark
+from card_envs.diagnostics.scaling import all_reduce_seconds, scaling_of
 from card_envs.diagnostics.speed.ours import MEASURES
 from card_envs.diagnostics.stalls import self_play_after
+from card_envs.engine.checks import whole_number
 from card_envs.engine.registry import find_game
 from card_envs.training.evaluation.results import changed_rules, listed
+from card_envs.training.parallel.workers import MAX_WORKERS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,7 +28,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--rounds", type=count, default=5, help="(default: 5)")
     parser.add_argument("--seconds", type=float, default=0.3, help="a round (default: 0.3)")
     parser.add_argument("--no-peers", action="store_true", help="time only our own games")
-    parser.add_argument(
+    instead = parser.add_mutually_exclusive_group()
+    instead.add_argument(
+        "--scaling",
+        type=count,
+        metavar="STEPS",
+        help="instead, time runs of this length on one worker and on several, and score them",
+    )
+    parser.add_argument("--workers", type=count, help="for --scaling (default: 2)")
+    instead.add_argument(
         "--stalls",
         type=count,
         metavar="STEPS",
@@ -50,7 +62,27 @@ def _report_stalls(args: argparse.Namespace) -> None:
         print_json({"stalls": results})
 
 
+def _report_scaling(args: argparse.Namespace) -> None:
+    workers = whole_number("workers", 2 if args.workers is None else args.workers, 2, MAX_WORKERS)
+    games, results = [find_game(game).id for game in args.games or card_envs.GAMES], []
+    seconds = all_reduce_seconds(workers)
+    for game in games:
+        results.append(scaling_of(game, args.scaling, workers))
+        if not args.json:
+            print(results[-1], flush=True)
+    if args.json:
+        runs = [asdict(each) for each in results]
+        print_json({"workers": workers, "all_reduce_seconds": seconds, "scaling": runs})
+    else:
+        print(f"{workers} workers sum a gradient in {1000 * seconds:.2f} ms.")
+
+
 def run(args: argparse.Namespace) -> None:
+    if args.scaling is not None:
+        _report_scaling(args)
+        return
+    if args.workers is not None:
+        raise ValueError("--workers has an effect only with --scaling.")
     if args.stalls is not None:
         _report_stalls(args)
         return

@@ -6,10 +6,12 @@ from dataclasses import asdict
 from pathlib import Path
 
 from card_envs.cli.arguments import add_json_argument, print_json
+from card_envs.cli.running import add_worker_arguments, worker_options
 from card_envs.cli.settings_flags import add_settings_arguments, settings_from
 from card_envs.engine.registry import find_game
 from card_envs.system.files import user_path
 from card_envs.text.plain import printable
+from card_envs.training.parallel.data_parallel import is_first
 from card_envs.training.settings import Settings
 from card_envs.training.train import train
 
@@ -18,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", type=user_path, help="the run's folder (default: runs/GAME-TIME)")
     parser.add_argument("--resume", action="store_true", help="carry on with the run in --out")
     parser.add_argument("--overwrite", action="store_true", help="replace the run in --out")
+    add_worker_arguments(parser)
     add_json_argument(parser)
     add_settings_arguments(parser)
 
@@ -29,7 +32,11 @@ def run(args: argparse.Namespace) -> None:
     out = args.out or Path(
         "runs", f"{find_game(settings.game).name}-{time.strftime('%Y%m%d-%H%M%S')}"
     )
-    result = train(settings, out, resume=args.resume, overwrite=args.overwrite)
+    result = train(
+        settings, out, resume=args.resume, overwrite=args.overwrite, **worker_options(args)
+    )
+    if not is_first():
+        return
     if args.json:
         print_json(asdict(result) | {"folder": str(result.folder)})
         return

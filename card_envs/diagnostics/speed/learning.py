@@ -10,7 +10,7 @@ import card_envs
 from card_envs.diagnostics.speed.clock import Work
 from card_envs.training.settings import Settings
 
-_ROLLOUTS = 12  # in one call, of which all but the first can be played while another is learnt
+_ROLLOUTS = 4  # in one call
 
 
 def _learning(model: Any, steps: int) -> Work:
@@ -28,11 +28,11 @@ def _learning(model: Any, steps: int) -> Work:
     return work
 
 
-def self_play(game: str, threads: int = 1) -> Work:
+def self_play(game: str) -> Work:
     """Rollouts and updates with the default settings, early in a long run."""
     from card_envs.training.runs.model import build_model
 
-    settings = Settings(game, threads=threads)
+    settings = Settings(game)
     return _learning(build_model(settings, {}, 0), _ROLLOUTS * settings.tables * settings.rollout)
 
 

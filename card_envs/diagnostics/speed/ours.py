@@ -118,7 +118,6 @@ MEASURES: dict[str, tuple[Callable[[str], Work], str | None]] = {
     "evaluate": (_evaluation, None),
     "maskable_ppo": (learning.maskable_ppo, None),
     "training": (learning.self_play, "maskable_ppo"),
-    "training_threads_2": (partial(learning.self_play, threads=2), "training"),
     "training_limit": (learning.arithmetic_limit, "training"),
     "start": (_start, peers.IMPORTS),
 }

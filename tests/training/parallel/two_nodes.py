@@ -6,12 +6,15 @@ import threading
 import time
 from pathlib import Path
 
+import pytest
 import ray
 from ray.cluster_utils import Cluster
 
 from card_envs.training.evaluate import evaluate
+from card_envs.training.train import train
 from tests import players
 from tests.processes import wait_for
+from tests.training.conftest import small
 
 NODE = {"resources": {"TPU": 0}, "node_ip_address": "127.0.0.1"}
 QUICK_CHECKS = {
@@ -39,9 +42,40 @@ class Stranded(players.Counting):
         return super().act(decisions)
 
 
-def main(folder):
+def check_loopback():
     assert os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] == "0"
     assert (Path.home() / "ray_bootstrap_config.yaml").exists()
+
+
+def one_run(folder):
+    """Train with a worker on the second node, lose that, and resume without it."""
+    check_loopback()
+    run, cluster = Path(folder, "run"), Cluster()
+    try:
+        cluster.add_node(**NODE, num_cpus=0, include_dashboard=False, _system_config=QUICK_CHECKS)
+        doomed = cluster.add_node(**NODE, num_cpus=1)
+        where = {"progress": False, "workers": 2, "ray": cluster.address}
+        first = train(small(), run, **where)
+        with pytest.raises(ValueError, match="too few for 3 workers"):
+            train(small(), run, resume=True, **where | {"workers": 3})
+        curve = (run / "curve.csv").read_text()
+
+        def pull_the_plug():
+            wait_for(lambda: (run / "curve.csv").read_text() != curve)
+            doomed.kill_all_processes(check_alive=False, allow_graceful=False)
+
+        threading.Thread(target=pull_the_plug, daemon=True).start()
+        with pytest.raises(ChildProcessError) as stop:
+            train(small(steps=100_000), run, resume=True, **where)
+        resumed = train(small(), run, resume=True, progress=False)
+        assert first.steps < resumed.steps < 100_000
+        print(stop.value)
+    finally:
+        cluster.shutdown()
+
+
+def main(folder):
+    check_loopback()
     sign = Path(folder, "stranded")
 
     def play(name, node=None, **where):

@@ -3,7 +3,6 @@
 import copy
 import csv
 import json
-import threading
 from pathlib import Path
 
 import numpy as np
@@ -48,7 +47,7 @@ def some_decisions(game):
     return tables
 
 
-@pytest.mark.parametrize("changes", [{}, {"overlap": True}, {"precision": "bfloat16"}], ids=str)
+@pytest.mark.parametrize("changes", [{}, {"precision": "bfloat16"}], ids=str)
 def test_it_learns_from_both_seats_and_predicts_on_the_games_own_observations(changes, tmp_path):
     model = model_of(256, batch_size=256, **changes).learn(60_000)
     assert set(model.rollout_buffer.seats) == {0, 1}
@@ -83,15 +82,6 @@ def test_bfloat16_is_used_where_the_processor_has_it(capable, precision, expecte
 def test_a_pytorch_that_cannot_tell_the_processors_features_uses_float32(monkeypatch):
     monkeypatch.delattr(torch.cpu, "get_capabilities", raising=False)
     assert not runtime.has_bfloat16.__wrapped__(torch.device("cpu"))
-
-
-def test_overlap_plays_on_another_thread(monkeypatch):
-    model, threads, step = model_of(overlap=True), [], SelfPlayEnv.step_wait
-    monkeypatch.setattr(
-        SelfPlayEnv, "step_wait", lambda env: threads.append(threading.get_ident()) or step(env)
-    )
-    model.learn(3 * 256)
-    assert [each == threading.get_ident() for each in threads] == [True] * 8 + [False] * 16
 
 
 @pytest.mark.parametrize(
@@ -265,7 +255,7 @@ def test_copies_learn_alike_and_set_random_seed_decides_how():
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")  # PyTorch's, as it imports its compiler
 def test_a_compiled_policy_learns_and_is_saved(tmp_path):
-    model, plain = model_of(overlap=True), model_of(overlap=True).learn(512)
+    model, plain = model_of(), model_of().learn(512)
     model.policy = torch.compile(model.policy, backend="eager")
     model.learn(512).save(tmp_path / "model")
     assert weights(SelfPlayPPO.load(tmp_path / "model").policy).equal(weights(plain.policy))
@@ -340,7 +330,7 @@ def test_target_kl_stops_an_update_early():
 def test_drawing_by_advantage_is_unbiased():
     model = model_of(128).learn(4096)
     rollout, random = model.rollout_buffer, np.random.default_rng(0)
-    batches = list(minibatches(rollout, 200, 10**6, 0.25, random, False, model.device))
+    batches = list(minibatches(rollout, 200, 10**6, 0.25, random, False, model.device, model.ranks))
     sizes = [batch.advantages.abs() for batch in batches]
     weighted = np.mean([batch.weights @ size for batch, size in zip(batches, sizes, strict=True)])
     assert weighted == pytest.approx(np.abs(rollout.advantages).mean(), rel=0.02)
