@@ -5,21 +5,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from card_envs.agents.networks.history import with_events
 from card_envs.core.chance import SEEDS
 from card_envs.engine.decisions import Decisions
 
 
 def checked_arrays(
-    decisions: Decisions, game: str | None = None, history: int = 0
+    decisions: Decisions, game: str | None = None
 ) -> tuple[NDArray[np.int8], NDArray[np.int8], NDArray[np.int64]]:
-    """The observations with so many events, the masks and the seeds, as kernels take them."""
+    """The observations, the masks and the seeds, as kernels take them."""
     found, rows = decisions.definition, len(decisions)
     if game not in (None, found.id):
         raise ValueError(f"This agent plays {game}, not {found.id}.")
-    observations = _shaped("observations", decisions.observations, np.int8, rows, found.layout.size)
     return (
-        with_events(found, observations, decisions.events(history)) if history else observations,
+        _shaped("observations", decisions.observations, np.int8, rows, found.layout.size),
         _shaped("masks", decisions.masks, np.int8, rows, len(found.actions)),
         _shaped("seeds", decisions.seeds, np.int64, rows) & (SEEDS - 1),
     )

@@ -13,9 +13,9 @@ from itertools import count, islice
 import numpy as np
 from numpy.typing import NDArray
 
-from card_envs.agents.checks import checked_arrays
 from card_envs.agents.expert.determinization import resampled
 from card_envs.agents.networks.canonicalizer import Canonicalizer
+from card_envs.agents.networks.history import network_arrays
 from card_envs.agents.networks.numpy_network import Floats, Network
 from card_envs.agents.networks.runtime import Runtime
 from card_envs.core.chance import SEEDS
@@ -84,7 +84,7 @@ def _pairs(network: Runtime, rules: Rules, rng: np.random.Generator) -> Iterator
             places = rng.integers(1, rules["players"], _TABLES)
             sides = batch.states, resampled(waiting, rows, hidden)
             yield np.concatenate([_observe_other(batch.game, each, places) for each in sides])
-        seen = checked_arrays(waiting, history=history)[0] if history else waiting.observations
+        seen = network_arrays(waiting, history=history)[0] if history else waiting.observations
         batch.play(rows, network.choose(seen, waiting.masks, choices))
         over = batch.over()
 

@@ -5,7 +5,7 @@ import hashlib
 import numpy as np
 from numpy.typing import NDArray
 
-from card_envs.agents.checks import checked_arrays
+from card_envs.agents.networks.history import network_arrays
 from card_envs.agents.networks.numpy_network import Floats, Network
 from card_envs.agents.networks.onnx_network import OnnxNetwork
 from card_envs.agents.networks.provenance import Provenance
@@ -64,7 +64,7 @@ class NetworkAgent:
 
     def arrays(self, decisions: Decisions) -> tuple[NDArray[np.int8], Masks, Numbers]:
         """The checked observations, masks and seeds, with a warning for rules that it never saw."""
-        arrays = checked_arrays(decisions, self.network.game, self.network.history)
+        arrays = network_arrays(decisions, self.network.game, self.network.history)
         self._check_rules(decisions.games)
         return arrays
 

@@ -3,7 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from card_envs.agents.checks import checked_arrays
 from card_envs.core.layout import Layout, Segment
+from card_envs.engine.decisions import Decisions
 from card_envs.engine.game import Game
 from card_envs.engine.moves import Events
 
@@ -40,3 +42,13 @@ def with_events(game: Game, observations: NDArray[np.int8], events: Events) -> N
     made = movers >= 0
     flat[(starts + movers)[made]] = flat[(starts + names)[made] + game.player_counts[-1]] = 1
     return longer
+
+
+def network_arrays(
+    decisions: Decisions, game: str | None = None, history: int = 0
+) -> tuple[NDArray[np.int8], NDArray[np.int8], NDArray[np.int64]]:
+    """`checked_arrays`, with so many events after each observation."""
+    observations, masks, seeds = checked_arrays(decisions, game)
+    if history:
+        observations = with_events(decisions.definition, observations, decisions.events(history))
+    return observations, masks, seeds

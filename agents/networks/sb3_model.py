@@ -12,9 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from card_envs.agents.checks import checked_arrays
 from card_envs.agents.networks.agent import NetworkAgent
-from card_envs.agents.networks.history import layout_with
+from card_envs.agents.networks.history import layout_with, network_arrays
 from card_envs.agents.networks.provenance import Provenance
 from card_envs.agents.networks.sampling import sample
 from card_envs.engine.checks import shown
@@ -113,7 +112,7 @@ class ModelAgent:
         """A legal action for each row."""
         import torch
 
-        observations, masks, seeds = checked_arrays(decisions, self._game, _history(self.policy))
+        observations, masks, seeds = network_arrays(decisions, self._game, _history(self.policy))
         if self.normalizer:
             observations = self.normalizer.normalize_obs(observations)
         policy, training = self.policy, self.policy.training

@@ -78,7 +78,7 @@ def helpers_on_ray(address: bool | str, size: int | None) -> Iterator[Helpers]:
         count, running = size or max(cores, 1), dict[Any, int]()
         if count > cores + 1:
             raise ValueError(f"Ray has {cores} cores, which is too few for {count} workers.")
-        remote = ray.remote(num_cpus=1, max_retries=0, max_calls=1)(lambda task, rank: task(rank))
+        remote: Any = ray.remote(num_cpus=1, max_retries=0, max_calls=1)(lambda task, n: task(n))
 
         def start(task: Help) -> None:
             stored = ray.put(task)
@@ -95,8 +95,9 @@ def helpers_on_ray(address: bool | str, size: int | None) -> Iterator[Helpers]:
                 if cause:
                     raise ChildProcessError(f"Worker {rank} {cause}")
 
+        host = ray.util.get_node_ip_address()  # type: ignore[no-untyped-call]
         try:
-            yield Helpers(ray.util.get_node_ip_address(), count, start, check)
+            yield Helpers(host, count, start, check)
         finally:
             with defer_signals():
                 for task in running:

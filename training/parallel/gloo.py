@@ -13,12 +13,12 @@ from typing import Any
 
 import psutil
 import torch
-import torch.distributed as dist
 from numpy.typing import NDArray
 
 from card_envs.training.parallel.jobs import LOOPBACK, environment
 from card_envs.training.parallel.ranks import LostWorkerError, Ranks
 
+dist: Any = torch.distributed  # its names are not all declared
 PATIENCE = 45.0
 """Seconds to wait for another process, or twice as long as our own part of the work took."""
 _TO_START = timedelta(seconds=120)
@@ -94,4 +94,4 @@ def _interface(address: str) -> str:
     """The name of the network interface that has this address."""
     wanted = LOOPBACK if ip_address(address).is_loopback else address
     owners = {each.address: name for name, own in psutil.net_if_addrs().items() for each in own}
-    return owners[wanted]
+    return str(owners[wanted])

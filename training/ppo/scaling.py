@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from card_envs.adapters.learners import Learners
-from card_envs.agents.checks import checked_arrays
 from card_envs.agents.networks.canonicalizer import Canonicalizer
+from card_envs.agents.networks.history import network_arrays
 from card_envs.agents.simple.random import RandomAgent
 from card_envs.engine.agent_batch import ask
 from card_envs.engine.kernels import OUTSIDE
@@ -28,7 +28,7 @@ def input_scale(
     for _ in range(_STEPS):
         learners.reset(~learners.live)
         decisions = learners.batch.decisions(learners.batch.waiting(OUTSIDE))
-        observations = checked_arrays(decisions, history=history)[0]
+        observations = network_arrays(decisions, history=history)[0]
         inputs = canonicalizer.dense(observations, canonicalizer.frames(observations))
         squares += np.square(inputs).sum(axis=0)
         seen += np.count_nonzero(inputs, axis=0)

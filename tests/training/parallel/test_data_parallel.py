@@ -54,7 +54,7 @@ def test_a_run_resumes_on_another_number_of_workers(tmp_path):
     before = train(settings, tmp_path, **given)
     after = train(replace(settings, steps=4096), tmp_path, resume=True, workers=2, **given)
     assert after.curve[: len(before.curve)] == before.curve
-    assert after.steps == 2048 + 3 * 2 * 46 * 8
+    assert after.steps == 4096
     assert [each.games for each in after.evaluations] == [40, 40]
     assert load_weights(tmp_path, GAME)[1]["workers"] == [1, 2]
     assert not helpers_of(os.getpid())

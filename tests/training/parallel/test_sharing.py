@@ -120,6 +120,7 @@ def test_the_batch_grows_with_the_root_of_the_workers():
     settings = Settings("truckin", (2, 4), tables=2048, batch=2560, learning_rate=0.003)
     each = per_worker(settings, 16)
     assert (each.tables, each.batch, each.learning_rate) == (512, 640, 0.006)
+    assert (per_worker(settings, 2).batch, per_worker(settings, 4).batch) == (2560, 1280)
     assert per_worker(small(tables=2, players=(2, 3)), 64).tables == 2
     with pytest.raises(ValueError, match="less than one table in each of 16 workers"):
         check_shares(small(opponents={"self": 31, "random": 1}), 16)
