@@ -57,6 +57,9 @@ def helpers_on_processes(size: int) -> Iterator[Helpers]:
     if size > (most := psutil.virtual_memory().total // _A_LEARNER):
         raise ValueError(f"This machine's memory holds at most {most} workers, not {size}.")
     context = multiprocessing.get_context("spawn")
+    # Each gets cores of its own, or one that is woken by another would often join it on its core.
+    allowed = sorted(os.sched_getaffinity(0)) if sys.platform == "linux" else []
+    cores = allowed if len(allowed) >= size else []
     started: list[Any] = []
     running: dict[Any, tuple[int, Any]] = {}
 
@@ -67,7 +70,11 @@ def helpers_on_processes(size: int) -> Iterator[Helpers]:
             with answer, defer_signals(), environment(_thread_limits()):
                 process.start()
                 started.append(process)
+            if cores:
+                os.sched_setaffinity(process.pid or 0, cores[rank::size])
             running[listener] = rank, process
+        if cores:
+            os.sched_setaffinity(0, cores[::size])
 
     def check(seconds: float) -> None:
         deadline = time.monotonic() + seconds
@@ -80,6 +87,8 @@ def helpers_on_processes(size: int) -> Iterator[Helpers]:
         yield Helpers(LOOPBACK, size, start, check)
     finally:
         with defer_signals():
+            if cores:
+                os.sched_setaffinity(0, cores)
             for process in started:
                 process.kill()
             for process in started:
