@@ -1,15 +1,15 @@
 """What workers gain: the wall time of whole `card-envs train` commands, and their scores."""
 
-import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import psutil
 
 from card_envs.training.parallel.data_parallel import data_parallel
 from card_envs.training.parallel.ranks import Ranks
@@ -55,15 +55,14 @@ def scaling_of(game: str, steps: int, workers: int) -> Scaling:
         def scored(name: str) -> float:
             return score({game: Path(scratch, name)}, "quick", tracks=["main"]).score
 
-        _seconds([command("compiles", dict.fromkeys(whole, 1) | {"rollout": 2})])
-        return Scaling(
-            game,
-            _seconds([command("alone", whole)]),
-            _seconds([command("together", whole | {"workers": workers})]),
-            _seconds([command(f"part-{seed}", part | {"seed": seed}) for seed in range(workers)]),
-            scored("alone"),
-            scored("together"),
-        )
+        _in_turns([[command("compiles", dict.fromkeys(whole, 1) | {"rollout": 2})]], [1])
+        ways = [
+            [command("alone", whole)],
+            [command("together", whole | {"workers": workers})],
+            [command(f"part-{seed}", part | {"seed": seed}) for seed in range(workers)],
+        ]
+        alone, together, apart = _in_turns(ways, [min(0.8 * workers, 20), 1, 1])
+        return Scaling(game, alone, together, apart, scored("alone"), scored("together"))
 
 
 def all_reduce_seconds(workers: int) -> float:
@@ -79,18 +78,45 @@ def _time_sums(ranks: Ranks) -> float:
     return float(np.median(np.diff(ends)))
 
 
-def _seconds(commands: Sequence[Sequence[str]]) -> float:
-    """The wall time of these runs side by side."""
-    began, program = time.perf_counter(), [sys.executable, "-m", "card_envs.training.train"]
+class _Runs:
+    """Commands that run side by side, and only during their turns."""
+
+    def __init__(self, commands: Sequence[Sequence[str]], stack: ExitStack) -> None:
+        self.seconds, self._commands, self._runs = 0.0, commands, list[psutil.Popen]()
+        self._log = stack.enter_context(tempfile.TemporaryFile("w+"))  # noqa: SIM115
+        stack.callback(self._tell, "kill")
+
+    def take_turn(self, seconds: float) -> bool:
+        """Run for so long, and tell whether there is more to do."""
+        began, program = time.perf_counter(), [sys.executable, "-m", "card_envs.training.train"]
+        self._tell("resume")
+        self._runs = self._runs or [
+            psutil.Popen([*program, *each], stdout=self._log, stderr=self._log)
+            for each in self._commands
+        ]
+        _, running = psutil.wait_procs(self._runs, seconds)
+        self._tell("suspend")
+        self.seconds += time.perf_counter() - began
+        if any(each.returncode for each in self._runs):
+            self._log.seek(0)
+            raise ChildProcessError(f"A run of the benchmark failed: {self._log.read()[-300:]}")
+        return bool(running)
+
+    def _tell(self, what: str) -> None:
+        for run in self._runs:
+            with suppress(psutil.NoSuchProcess):
+                for process in [run, *run.children()]:
+                    getattr(process, what)()
+
+
+def _in_turns(ways: Sequence[Sequence[Sequence[str]]], turns: Sequence[float]) -> list[float]:
+    """The wall time of each set of runs. They take turns, so that a busy moment slows them all.
+
+    `turns` are in seconds, and must stay well below the time after which a worker counts as hung.
+    """
     with ExitStack() as stack:
-        runs = []
-        for each in commands:
-            log = stack.enter_context(tempfile.TemporaryFile("w+"))
-            run = stack.enter_context(subprocess.Popen([*program, *each], stdout=log, stderr=log))
-            stack.callback(run.kill)
-            runs.append((run, log))
-        for run, log in runs:
-            if run.wait():
-                log.seek(0)
-                raise ChildProcessError(f"A run of the benchmark failed: {log.read()[-300:]}")
-    return time.perf_counter() - began
+        runs = [_Runs(commands, stack) for commands in ways]
+        going = dict(zip(runs, turns, strict=True))
+        while going:
+            going = {each: turn for each, turn in going.items() if each.take_turn(turn)}
+    return [each.seconds for each in runs]

@@ -57,3 +57,13 @@ def test_every_measure_and_peer_runs():
     }
     assert ours == {measure: against for measure, (_, against) in MEASURES.items()}
     assert {"RLCard uno", "Pgx kuhn_poker"} < {each["subject"] for each in timings}
+
+
+@pytest.mark.integration
+def test_scaling_times_and_scores_whole_runs(capsys):
+    assert main(["benchmark", "jack_change_it", "--scaling=200k", "--json"]) == 0
+    found = json.loads(capsys.readouterr().out)
+    (run,) = found["scaling"]
+    assert found["workers"] == 2
+    assert all(run[f"seconds_{way}"] > 0 for way in ("alone", "together", "apart"))
+    assert 0.5 < run["score_together"] != run["score_alone"] > 0.5

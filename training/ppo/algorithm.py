@@ -225,8 +225,6 @@ class SelfPlayPPO(MaskablePPO):
     def _update(self) -> dict[str, float]:
         """Take the gradient steps, and give the means of their figures."""
         policy, rollout, optimizer = self.policy, self.rollout_buffer, self.policy.optimizer
-        if not self.ranks.any(len(rollout)):  # every first decision still waits for its sequel
-            return {}
         if not np.isfinite(rollout.advantages).all():
             raise self._diverged(math.nan)
         policy.set_training_mode(True)
@@ -254,7 +252,7 @@ class SelfPlayPPO(MaskablePPO):
         self._n_updates += epochs
         self.logger.record("train/n_updates", self._n_updates, exclude="tensorboard")
         self.logger.record("train/clip_range", self.now(self.clip_range))
-        if len(rollout):
+        if len(rollout):  # at first, every decision may still wait for its sequel
             explained = explained_variance(rollout.values, rollout.returns)
             self.logger.record("train/explained_variance", explained)
         names = dict.fromkeys(name for each in seen for name in each)

@@ -11,11 +11,11 @@ from rich.table import Column, Table
 import card_envs
 from card_envs.cli.arguments import add_json_argument, count, print_json
 from card_envs.diagnostics.benchmark import benchmark
-from card_envs.diagnostics.scaling import all_reduce_seconds, scaling_of
 from card_envs.diagnostics.speed.ours import MEASURES
 from card_envs.diagnostics.stalls import self_play_after
 from card_envs.engine.checks import whole_number
 from card_envs.engine.registry import find_game
+from card_envs.system.extras import require_extra
 from card_envs.training.evaluation.results import changed_rules, listed
 from card_envs.training.parallel.workers import MAX_WORKERS
 
@@ -63,6 +63,9 @@ def _report_stalls(args: argparse.Namespace) -> None:
 
 
 def _report_scaling(args: argparse.Namespace) -> None:
+    require_extra("train", "--scaling", "torch", "psutil")
+    from card_envs.diagnostics.scaling import all_reduce_seconds, scaling_of
+
     workers = whole_number("workers", 2 if args.workers is None else args.workers, 2, MAX_WORKERS)
     games, results = [find_game(game).id for game in args.games or card_envs.GAMES], []
     seconds = all_reduce_seconds(workers)
