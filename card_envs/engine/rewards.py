@@ -12,7 +12,10 @@ from card_envs.engine.game_batch import Flags, GameBatch, Numbers
 
 Floats = NDArray[np.float32]
 PATIENCE = 25
-"""Decisions for each of the learner's seats, after which a game without progress is truncated."""
+"""Decisions for each of the learner's seats, after which a game without progress is truncated.
+
+A `shaping` below 1 divides it: the less progress counts, the longer a game may do without.
+"""
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,7 @@ class Rewarder:
         self._shapes, game = bool(self.shaping), games.ref.game
         if self._shapes and game.progress is no_progress:
             raise ValueError(f"{game.id} has no shaping, since its Game gives no progress.")
+        self._patience = PATIENCE / min(self.shaping or 1, 1)
         self._best = np.full((len(games.states), games.players), -np.inf, np.float32)
         self._idle = np.zeros(len(games.states), np.int64)
 
@@ -86,7 +90,7 @@ class Rewarder:
             seated = np.arange(games.players) < players[:, None]
             results = results + np.float32(self.shaping) * (gains - others) * seated
             self._idle = np.where((progress > self._best).any(axis=1), 0, self._idle + 1)
-            cut = cut | (self._idle > PATIENCE * np.count_nonzero(learners, axis=1)) & ~won
+            cut = cut | (self._idle > self._patience * np.count_nonzero(learners, axis=1)) & ~won
         if not self.reward:
             return results, cut
         step = Transition(*self._decided, learners, results, won, cut)

@@ -10,7 +10,8 @@ from card_envs.agents.baselines import shipped_weights
 from card_envs.agents.networks.weights import load_weights
 from card_envs.engine.registry import find_game
 from card_envs.training.evaluate import evaluate
-from card_envs.training.settings import FORMAT_1_DEFAULTS, Settings
+from card_envs.training.settings import Settings
+from card_envs.training.settings.formats import in_todays_terms
 
 
 def frequencies(agent, table, draws=3000):
@@ -108,8 +109,8 @@ def test_each_shipped_agent_beats_those_before_it(game, agent, opponent):
 def test_shipped_weights_are_small_and_came_from_their_recipe(game, version):
     path = shipped_weights(find_game(game).id, version)
     about = load_weights(path, game)[1]
-    defaults, recipe = (FORMAT_1_DEFAULTS, game) if version == 1 else ({}, f"{game}-ppo-v2")
-    settings = Settings.from_dict(defaults | about["recipe"])
+    recipe = game if version == 1 else f"{game}-ppo-v2"
+    settings = Settings.from_dict(in_todays_terms(about["recipe"], version))
     assert path.stat().st_size < 3_000_000
     assert settings == Settings.load(recipe, game=about["game"])
     assert about["steps"] > 0

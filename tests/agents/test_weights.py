@@ -35,7 +35,7 @@ def edited(sample, path, tensors=(), metadata=()):
     [
         ({}, {"game": "traffic-v0"}, "trained for 'traffic-v0', not 'jack_change_it-v0'"),
         ({}, {"game": "jack_change_it-v1"}, "trained for 'jack_change_it-v1'"),
-        ({}, {"format": 3}, "Upgrade card-envs"),
+        ({}, {"format": 4}, "Upgrade card-envs"),
         ({"frames.inputs": np.full((6, 252), 999, np.uint16)}, {}, "frames don't fit"),
         ({"frames.actions": np.zeros((6, 58), np.uint16)}, {}, "frames don't fit"),
         ({"frames.inputs": np.zeros((6, 252), np.uint16)}, {}, "frames don't fit"),

@@ -14,7 +14,7 @@ from card_envs.training.settings import Settings
 
 
 def test_random_play_decides_which_games_are_shaped():
-    assert [Settings(game).shaping for game in card_envs.GAMES] == [0, 0, 0, 1]
+    assert [Settings(game).shaping for game in card_envs.GAMES] == [0, 0.25, 0, 1]
     assert {(Settings(g).kl_penalty, Settings(g).temperature) for g in card_envs.GAMES} == {
         (0, 0.25)
     }

@@ -13,6 +13,8 @@ from card_envs.training.settings.schedules import Floor
 STEP_LIMIT = 2_000
 SHORT_GAME = 16
 """Decisions within which most random games end, in a game that counts as short."""
+LONG_GAME = 500
+"""Decisions that most random games outlast, in a game that counts as long."""
 _TABLES = 64
 
 PPO: dict[str, Any] = {
@@ -49,12 +51,15 @@ IF_SHORT: dict[str, Any] = {
     "temperature": 1.0,
 }
 """Where one decision weighs much, bluffing does: self-play circles, and a sharp policy is read."""
+IF_LONG: dict[str, Any] = {"shaping": 0.25}
+"""Where a win is far off, a beginner's first guess at what leads there may be the wrong one."""
 IF_ENDLESS: dict[str, Any] = {"shaping": 1.0}
 """Where a beginner hardly ever sees a win, it needs another reward."""
 IF_WARM: dict[str, Any] = {"shaping": 0.0, "exploration": 0.0, "gamma": 0.997}
 """What helps a beginner would undo what a start or a teacher has brought."""
 EXCEPTIONS = {
     "in a short game": IF_SHORT,
+    "in a long game": IF_LONG,
     "if random play seldom ends": IF_ENDLESS,
     "after a start or a teacher": IF_WARM,
     "for dmc": DMC,
@@ -71,8 +76,12 @@ def implied_for(game: str, algorithm: str, warm: bool) -> dict[str, Any]:
 @cache
 def _by_game(game: str) -> dict[str, Any]:
     tables = Tables(game, _TABLES, seed=0, autoreset=False)
-    for decisions in range(1, STEP_LIMIT + 1):
+    decisions = 0
+    while np.count_nonzero(tables.terminated) <= _TABLES / 2 and decisions <= STEP_LIMIT:
         tables.step(tables.random_actions(), ~(tables.terminated | tables.truncated))
-        if np.count_nonzero(tables.terminated) > _TABLES / 2:
-            return IF_SHORT if decisions <= SHORT_GAME else {}
-    return {} if tables.definition.progress is no_progress else IF_ENDLESS
+        decisions += 1
+    if decisions <= SHORT_GAME:
+        return IF_SHORT
+    if decisions <= LONG_GAME or tables.definition.progress is no_progress:
+        return {}
+    return IF_LONG if decisions <= STEP_LIMIT else IF_ENDLESS
