@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 import card_envs
-from card_envs.engine.rewards import PATIENCE
 from card_envs.selfplay import Collector
 
 GAME = "jack_change_it"
@@ -39,15 +38,16 @@ def test_shaping_pays_the_growth_of_the_lead_and_then_the_result():
     assert len(paid) > 2
 
 
-def test_shaping_cuts_off_a_game_without_progress_and_deals_again():
+@pytest.mark.parametrize(("shaping", "patience"), [(1, 25), (2, 25), (0.5, 50)])
+def test_shaping_cuts_off_a_game_without_progress_and_deals_again(shaping, patience):
     def passes(seen):
         return "pass"
 
-    envs = card_envs.vec_env("trading_poker", 2, passes, seed=0, shaping=1)
+    envs = card_envs.vec_env("trading_poker", 2, passes, seed=0, shaping=shaping)
     envs.reset()
     actions = np.full(2, card_envs.Table("trading_poker").action_names.index("pass"))
-    steps = [envs.step(actions) for _ in range(2 * PATIENCE + 2)]
-    assert [at for at, step in enumerate(steps) if step[2].all()] == [PATIENCE, 2 * PATIENCE + 1]
+    steps = [envs.step(actions) for _ in range(2 * patience + 2)]
+    assert [at for at, step in enumerate(steps) if step[2].all()] == [patience, 2 * patience + 1]
     assert steps[-1][3][0]["TimeLimit.truncated"]
 
 
