@@ -16,11 +16,12 @@ from card_envs.training.evaluation.matches import (
     entrants,
     whole_deals,
 )
+from card_envs.training.evaluation.orders import in_every_order, summary_over_orders
 from card_envs.training.evaluation.playing import play_all
-from card_envs.training.evaluation.results import Evaluation, SeatResult, summary
+from card_envs.training.evaluation.results import Evaluation, OrderResult, SeatResult, summary
 from card_envs.training.parallel.workers import Workers
 
-__all__ = ["Evaluation", "SeatResult", "Stopped", "evaluate"]
+__all__ = ["Evaluation", "OrderResult", "SeatResult", "Stopped", "evaluate"]
 
 
 def evaluate(
@@ -32,6 +33,7 @@ def evaluate(
     *,
     record: str | os.PathLike[str] | None = None,
     statistics: bool = False,
+    every_order: bool = False,
     workers: SupportsIndex | None = None,
     ray: bool | str = False,
     **rules: Any,
@@ -39,25 +41,31 @@ def evaluate(
     """Seat one copy of `agent` among copies of `opponent`, and play each deal from every seat.
 
     `opponent` may be a list, with an agent for each seat to the left of `agent`.
+    `every_order` plays each deal with the list in each of its orders, and gives their mean.
     `statistics` also counts the game's statistics of play.
     `games` is rounded up to whole deals. `rules` are the game's options, such as `players=2`.
     `record` names a new file for the games. If an agent fails, `Stopped` has the result so far.
     """
     ref, pool = GameRef(game), Workers(workers, ray)
     settled = ref.game.rules(rules)
-    deals = whole_deals(games, settled["players"])
     if flag("statistics", statistics) and not ref.game.statistics:
         raise ValueError(f"{ref.game.id} names no statistics of play.")
     named, lineups = against_field([agent], opponent, settled["players"])
-    agents = entrants(named, game, pool)
+    field = lineups[0, 1:].tolist()
+    lineups = in_every_order(lineups) if flag("every_order", every_order) else lineups
+    deals, agents = whole_deals(games, len(lineups)), entrants(named, game, pool)
     match = Match(ref, settled, agents, lineups, checked_seed(seed), record is not None, statistics)
     with nullcontext() if record is None else new_file(record, json_lines) as keep:
         played, failure = play_all(match, deals, pool, keep)
-    field = lineups[0, 1:].tolist()
+
+    def result() -> Evaluation:
+        return (
+            summary_over_orders(match, played) if every_order else summary(match, played, 0, field)
+        )
+
     if failure:
-        partial = summary(match, played, 0, field) if played else None
-        raise Stopped(failure, partial) from failure.__cause__
-    return summary(match, played, 0, field)
+        raise Stopped(failure, result() if played else None) from failure.__cause__
+    return result()
 
 
 if __name__ == "__main__":

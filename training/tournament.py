@@ -12,12 +12,13 @@ from card_envs.training.evaluation.folder import ResultFolder
 from card_envs.training.evaluation.identity import as_it_began
 from card_envs.training.evaluation.journal import stored_header
 from card_envs.training.evaluation.matches import entrants, whole_deals
+from card_envs.training.evaluation.nash import NashAverage
 from card_envs.training.evaluation.ratings import Rating
 from card_envs.training.evaluation.round_robin import RoundRobin
 from card_envs.training.evaluation.standings import Tournament
 from card_envs.training.parallel.workers import Workers
 
-__all__ = ["Rating", "Tournament", "tournament"]
+__all__ = ["NashAverage", "Rating", "Tournament", "tournament"]
 
 MAX_AGENTS = 32
 
@@ -35,14 +36,14 @@ def tournament(
     ray: bool | str = False,
     **rules: Any,
 ) -> Tournament:
-    """Evaluate each agent against each other for `games` games, and rate them at mixed tables.
+    """Evaluate each agent against each other for `games` games, and rank them in two ways.
 
     The folder `out` gets the progress, from which `resume` carries on, and then the results.
     If an agent fails, `Stopped` has the matrix so far.
     """
     if not isinstance(agents, list | tuple) or not 2 <= len(agents) <= MAX_AGENTS:
         raise ValueError(f"A tournament takes a list of 2 to {MAX_AGENTS} agents.")
-    require_extra("tournament", "A tournament", "choix", *(["matplotlib"] if out else []))
+    require_extra("tournament", "A tournament", "choix", "scipy", *(["matplotlib"] if out else []))
     folder = ResultFolder.of("tournament", out, resume, overwrite)
     game, agents = _versions_of(stored_header(folder), game, agents)
     ref, pool = GameRef(game), Workers(workers, ray)

@@ -102,3 +102,21 @@ def test_statistics_count_what_the_records_show(game, tmp_path):
     assert len(str(result).splitlines()) == 1 + len(own)
     plain = replace(result, statistics={}, opponent_statistics={})
     assert plain == evaluate(game, "heuristic", games=8, max_steps=1000)
+
+
+def test_every_order_is_the_mean_of_the_orders_on_the_same_deals():
+    field, options = ["random", "random", "heuristic"], {"statistics": True, "seed": 2}
+    result = evaluate("truckin", "heuristic", field, 120, every_order=True, **options)
+    parts = [evaluate("truckin", "heuristic", x.opponents, 40, **options) for x in result.orders]
+    assert len({each.opponent for each in parts}) == 3
+    assert [(x.win_rate, x.interval) for x in result.orders] == [
+        (pytest.approx(x.win_rate), pytest.approx(x.interval)) for x in parts
+    ]
+    assert result.games == 120
+    assert result.win_rate == pytest.approx(sum(x.win_rate for x in parts) / 3)
+    assert result.statistics["melds"] == pytest.approx(
+        sum(x.statistics["melds"] for x in parts) / 3
+    )
+    assert "over 3 orders, from" in str(result)
+    with pytest.raises(ValueError, match="not all the same"):
+        evaluate("truckin", "heuristic", "random", every_order=True)

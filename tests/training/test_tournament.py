@@ -85,6 +85,15 @@ def test_the_sample_of_format_1_resumes(cli, tmp_path, monkeypatch):
     assert json.loads(out)["matrix"][0][1]["win_rate"] == stored["matrix"][0][1]["win_rate"]
 
 
+def test_the_sample_of_format_2_resumes(tmp_path):
+    sample = shutil.copytree(SAMPLES.with_name("tournament-2"), tmp_path / "cup")
+    stored = json.loads((sample / "results.json").read_text())
+    result = tournament(GAME, stored["agents"], 30, players=2, out=sample, resume=True)
+    assert [x.average for x in result.nash_averages] == [
+        x["average"] for x in stored["nash_averages"]
+    ]
+
+
 def test_a_stored_tournament_keeps_its_baselines_when_newer_ones_take_their_names(
     cli, tmp_path, monkeypatch
 ):
@@ -128,7 +137,10 @@ def test_the_command_writes_every_form(cli, tmp_path):
     assert f"{stored['matrix'][1][0]['win_rate']:.1%}" in out
     assert (tmp_path / "cup" / "results.png").read_bytes().startswith(b"\x89PNG")
     rows = list(csv.DictReader((tmp_path / "cup" / "results.csv").read_text().splitlines()))
-    assert [row["measure"] for row in rows] == ["win_rate"] * 6 + ["rating"] * 3
+    assert [row["measure"] for row in rows] == ["win_rate"] * 6 + ["rating"] * 3 + [
+        "nash_average",
+        "nash_weight",
+    ] * 3
     assert float(rows[0]["value"]) == stored["matrix"][0][1]["win_rate"]
 
 

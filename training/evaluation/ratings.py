@@ -37,11 +37,20 @@ def mixed_lineups(agents: int, players: int, seed: int) -> Numbers:
     return np.stack([np.roll(drawn, turn, axis=1) for turn in range(players)], axis=1)
 
 
+def blocks_of(deals: int) -> Numbers:
+    """Each deal's block."""
+    return np.arange(deals) * min(deals, _BLOCKS) // deals
+
+
+def resamples(rng: np.random.Generator, blocks: int) -> Numbers:
+    """How often each resample of the bootstrap draws each block."""
+    return rng.multinomial(blocks, np.full(blocks, 1 / blocks), _RESAMPLES)
+
+
 def wins_by_block(seatings: Numbers, played: Played, agents: int) -> NDArray[np.float64]:
     """`wins[block, i, j]`: how often agent i won a game in which agent j sat, in those deals."""
-    blocks = min(len(played), _BLOCKS)
-    block = (np.arange(len(played)) * blocks // len(played))[:, None]
-    wins = np.zeros((blocks, agents, agents))
+    block = blocks_of(len(played))[:, None]
+    wins = np.zeros((block.max() + 1, agents, agents))
     for seat, other in permutations(range(seatings.shape[-1]), 2):
         where = block, seatings[..., seat], seatings[..., other]
         np.add.at(wins, where, played.shares(np.array(seat)))
@@ -50,8 +59,8 @@ def wins_by_block(seatings: Numbers, played: Played, agents: int) -> NDArray[np.
 
 def rate(names: Sequence[str], wins: NDArray[np.float64], seed: int) -> list[Rating]:
     """The agents' ratings, the best first. The bootstrap resamples whole deals."""
-    rng, blocks = np.random.default_rng(seed), len(wins)
-    draws = rng.multinomial(blocks, np.full(blocks, 1 / blocks), _RESAMPLES)
+    rng = np.random.default_rng(seed)
+    draws = resamples(rng, len(wins))
     # No resample holds a result that was never seen, so each agent also sweeps about one more deal.
     unseen = rng.exponential(_SWEEP / (len(names) - 1), (_RESAMPLES, len(names), 1))
     fits = [_fit(each) for each in np.tensordot(draws, wins, 1) + unseen]

@@ -32,6 +32,23 @@ class SeatResult:
 
 
 @dataclass(frozen=True)
+class OrderResult:
+    """How the agent did with its opponents in one order."""
+
+    opponents: tuple[str, ...]
+    """Their names, from the agent's left."""
+    win_rate: float
+    """The agent's share of the wins."""
+    interval: tuple[float, float]
+    """The 95% interval of the win rate."""
+
+    def __str__(self) -> str:
+        low, high = self.interval
+        names = ", ".join(self.opponents)
+        return printable(f"among {names}: {self.win_rate:.1%} ({low:.1%} to {high:.1%})")
+
+
+@dataclass(frozen=True)
 class Evaluation:
     """How one copy of an agent did among copies of an opponent, and under what conditions."""
 
@@ -77,6 +94,8 @@ class Evaluation:
     """As `statistics`, for one opposing seat on average."""
     others: tuple[SeatResult, ...] = ()
     """The result of each other seat's agent, from the agent's left."""
+    orders: tuple[OrderResult, ...] = ()
+    """With `every_order`, in place of `others`: the result in each order of the opponents."""
 
     @property
     def unusable_rate(self) -> float | None:
@@ -104,6 +123,9 @@ class Evaluation:
         )
         mixed = self.others if len({each.agent for each in self.others}) > 1 else ()
         seats = "".join(f"\n  {at} to its left: {each}" for at, each in enumerate(mixed, 1))
+        if rates := [each.win_rate for each in self.orders]:
+            seats = f"\n  over {len(rates)} orders, from {min(rates):.1%} to {max(rates):.1%}"
+            seats += "".join(f"\n  {each}" for each in self.orders)
         return result + seats + played
 
 

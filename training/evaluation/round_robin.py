@@ -1,4 +1,4 @@
-"""The matches of a tournament, and how they make its matrix and ratings."""
+"""The matches of a tournament, and how they make its matrix and rankings."""
 
 from dataclasses import replace
 from itertools import combinations, permutations
@@ -10,6 +10,7 @@ from card_envs.engine.decisions import Agent, name_of
 from card_envs.engine.options import Rules
 from card_envs.engine.registry import GameRef
 from card_envs.training.evaluation.matches import Match, Played, one_against_rest
+from card_envs.training.evaluation.nash import edges_by_block, rank
 from card_envs.training.evaluation.ratings import Rating, mixed_lineups, rate, wins_by_block
 from card_envs.training.evaluation.results import Evaluation, distinct_labels, summary
 from card_envs.training.evaluation.series import Series
@@ -48,11 +49,15 @@ class RoundRobin(Series[Tournament]):
             self.deals.append(deals * -(-count // self.players))
 
     def result(self, played: dict[int, Played]) -> Tournament:
-        """The matrix and the ratings."""
-        return self._standings(played, self._ratings(played))
+        """The matrix and both rankings."""
+        cells = {pair: played[number] for number, pair in enumerate(self.pairs)}
+        edges = edges_by_block(cells, len(self.names))
+        nash, cycles = rank(self.names, edges, self.deals[0], self.seed)
+        ranked = self._standings(played, self._ratings(played))
+        return replace(ranked, nash_averages=nash, cycles=cycles)
 
     def so_far(self, played: dict[int, Played]) -> Tournament | None:
-        """The cells that have begun, without ratings."""
+        """The cells that have begun, without rankings."""
         return self._standings(played, []) if played else None
 
     def _standings(self, played: dict[int, Played], ratings: list[Rating]) -> Tournament:

@@ -29,6 +29,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--statistics", action="store_true", help="also report the game's statistics of play"
     )
+    parser.add_argument(
+        "--every-order", action="store_true", help="seat a list of opponents in each of its orders"
+    )
     add_worker_arguments(parser)
 
 
@@ -36,6 +39,7 @@ def run(args: argparse.Namespace) -> None:
     options = {
         "record": args.record,
         "statistics": args.statistics,
+        "every_order": args.every_order,
         **worker_options(args),
         **rules_from(args),
     }
