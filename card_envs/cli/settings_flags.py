@@ -8,7 +8,7 @@ from card_envs.cli.arguments import add_rule_argument, argument_type, parse_rule
 from card_envs.engine.registry import find_game
 from card_envs.training.settings import COMMON, CONVERTERS, DEFAULTS, Settings
 from card_envs.training.settings.files import read_settings
-from card_envs.training.settings.implied import EXCEPTIONS
+from card_envs.training.settings.implied import exceptions_to
 
 FLAGGED = {each.name: each for each in fields(Settings) if each.name not in ("game", "rules")}
 
@@ -24,9 +24,7 @@ def add_settings_arguments(parser: argparse.ArgumentParser) -> None:
         converter, group = CONVERTERS[name], common if name in COMMON else others
         default = "the game's own" if DEFAULTS[name] is None else converter.as_text(DEFAULTS[name])
         default += "".join(
-            f", or {converter.as_text(values[name])} {when}"
-            for when, values in EXCEPTIONS.items()
-            if values.get(name, DEFAULTS[name]) != DEFAULTS[name]
+            f", or {converter.as_text(value)} {when}" for when, value in exceptions_to(name).items()
         )
         meaning = each.metadata["meaning"] + "; may be repeated" * converter.repeated
         group.add_argument(

@@ -14,7 +14,8 @@ from sphinx.application import Sphinx
 from sphinx.util.typing import stringify_annotation
 
 from card_envs.agents import AgentLike
-from card_envs.training.settings import BY_ALGORITHM, DEFAULTS, Settings
+from card_envs.training.settings import DEFAULTS, Settings
+from card_envs.training.settings.implied import exceptions_to
 from docs.generate_reference import MARKER, PUBLIC, constant_docstring, has_constructor, summary
 
 
@@ -65,8 +66,7 @@ def _setting_help(name: str) -> str:
     about = Settings.__dataclass_fields__[name].metadata
     limits = f" Range: {about['low']:,} to {about['high']:,}." if about["high"] else ""
     default = "the game's own" if DEFAULTS[name] is None else f"`{DEFAULTS[name]!r}`"
-    if name in BY_ALGORITHM["dmc"]:
-        default += f", or with `dmc`, `{BY_ALGORITHM['dmc'][name]!r}`"
+    default += "".join(f", or `{value!r}` {when}" for when, value in exceptions_to(name).items())
     return f"{about['meaning'][0].upper()}{about['meaning'][1:]}.{limits} Default: {default}."
 
 

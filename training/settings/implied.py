@@ -57,13 +57,22 @@ IF_ENDLESS: dict[str, Any] = {"shaping": 1.0}
 """Where a beginner hardly ever sees a win, it needs another reward."""
 IF_WARM: dict[str, Any] = {"shaping": 0.0, "exploration": 0.0, "gamma": 0.997}
 """What helps a beginner would undo what a start or a teacher has brought."""
-EXCEPTIONS = {
+_EXCEPTIONS = {
     "in a short game": IF_SHORT,
     "in a long game": IF_LONG,
     "if random play seldom ends": IF_ENDLESS,
     "after a start or a teacher": IF_WARM,
     "for dmc": DMC,
 }
+
+
+def exceptions_to(name: str) -> dict[str, Any]:
+    """A setting's other defaults, each under the words for when it holds."""
+    return {
+        when: own[name]
+        for when, own in _EXCEPTIONS.items()
+        if own.get(name) not in (None, PPO.get(name))
+    }
 
 
 def implied_for(game: str, algorithm: str, warm: bool) -> dict[str, Any]:
