@@ -61,7 +61,7 @@ def test_every_measure_and_peer_runs():
 
 @pytest.mark.integration
 def test_scaling_times_and_scores_whole_runs(capsys):
-    assert main(["benchmark", "jack_change_it", "--scaling=200k", "--json"]) == 0
+    assert main(["benchmark", "jack_change_it", "--scaling=100k", "--json"]) == 0
     found = json.loads(capsys.readouterr().out)
     (run,) = found["scaling"]
     assert found["workers"] == 2

@@ -77,7 +77,7 @@ def test_no_entry_of_the_reference_is_blank(reference):
 
     assert [name for name, entry in reference.items() if not is_described(entry)] == []
     batch = reference["card_envs.training.train.Settings.batch"].find_next_sibling("dd")
-    assert re.search(r"minibatch.*Default: \d+, or with dmc, \d+", batch.text)
+    assert re.search(r"minibatch.*Default: \d+, .* or \d+ for dmc", batch.text)
 
 
 def test_the_types_in_signatures_link_to_their_entries(reference):

@@ -32,7 +32,7 @@ def errors(game, agent, games, tmp_path):
 def test_the_last_stage_fits_the_value_to_forced_decisions_and_leaves_the_policy(tmp_path):
     shape = {"layers": None, "value_layers": None, "tables": 2048, "rollout": 16, "batch": 2**15}
     run = tmp_path / "run"
-    weak = {"opponents": {"random": 1}}  # it is tested against itself
+    weak = {"opponents": {"random": 1}, "temperature": 1}  # it is tested against itself
     settings = small(init="ppo-v1", steps=200_000, calibration=1, evaluations=1, **shape | weak)
     train(settings, run, progress=False)
     before = to_tensors(Checkpoint.load(run / "checkpoint.safetensors", settings.game).best)

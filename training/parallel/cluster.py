@@ -53,12 +53,12 @@ def _connected(address: bool | str, cores: int | None) -> Iterator[None]:
 
     with ExitStack() as stack:
         if not ray.is_initialized():
-            with redirect_stdout(sys.stderr):  # its notices are no results
-                if isinstance(address, str):
-                    stack.callback(ray.shutdown)
-                    _connect(address.strip())
-                else:
-                    stack.enter_context(_local_ray(cores))
+            stack.enter_context(redirect_stdout(sys.stderr))  # its notices are no results
+            if isinstance(address, str):
+                stack.callback(ray.shutdown)
+                _connect(address.strip())
+            else:
+                stack.enter_context(_local_ray(cores))
             stack.enter_context(raise_on_signals())  # Ray has put in a handler that just exits
         yield
 
@@ -109,7 +109,7 @@ def on_ray(address: bool | str, cores: int | None) -> Iterator[Pool]:
     """A pool on Ray."""
     import ray
 
-    with _connected(address, cores), redirect_stdout(sys.stderr):
+    with _connected(address, cores):
         remote = ray.remote(num_cpus=1, max_retries=_RETRIES)(work)
         stored: dict[bytes, Any] = {}
         running: set[Any] = set()
