@@ -84,6 +84,8 @@ class Game(Presentation):
     # Optional, and compiled.
     progress: Callable[[State, int], float] = no_progress
     """How well a seat stands: its chance to win is roughly proportional to e to this power."""
+    round_points: str = ""
+    """In a match of rounds: the state's field with each seat's points, which grow as one ends."""
     is_misplay: Callable[[State, int], bool] = no_misplays
     """Whether `apply` takes an action although the mask does not show it."""
     cards_add_up: Callable[[State], bool] | None = None

@@ -75,6 +75,8 @@ class Rewarder:
         if self._shapes:
             self._progress = _progress(games)
             np.maximum(self._best, self._progress, out=self._best)
+            if field := games.ref.game.round_points:
+                self._points = games.states[field].copy()
         if self.reward:
             seats = games.states["seat"].astype(np.int64)
             self._decided = games.observe(seats)[0], seats, actions.copy(), games.ref.game.actions
@@ -86,6 +88,10 @@ class Rewarder:
         if self._shapes:
             progress, players = _progress(games), games.states["players"].astype(np.float32)
             gains = progress - self._progress
+            if field := games.ref.game.round_points:
+                points = (games.states[field] > self._points)[:, : games.players]
+                redealt = np.flatnonzero(points.any(axis=1) & ~won)
+                gains[redealt], self._best[redealt] = points[redealt], -np.inf
             others = (np.einsum("ts->t", gains)[:, None] - gains) / (players[:, None] - 1)
             seated = np.arange(games.players) < players[:, None]
             results = results + np.float32(self.shaping) * (gains - others) * seated

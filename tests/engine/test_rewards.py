@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import card_envs
+from card_envs.agents import choose, load_agent
 from card_envs.selfplay import Collector
 
 GAME = "jack_change_it"
@@ -36,6 +37,20 @@ def test_shaping_pays_the_growth_of_the_lead_and_then_the_result():
         )
         over, paid = won or cut, paid | {round(reward, 3)}
     assert len(paid) > 2
+
+
+def test_shaping_pays_for_winning_a_round_though_the_new_deal_sets_progress_back():
+    env = card_envs.gym_env("trading_poker", "ppo-v2", shaping=0.1, target_points=20)
+    agent, paid = load_agent("ppo-v2", "trading_poker"), {}
+    env.reset(seed=0)
+    while len(paid) < 2:
+        before = env.table.position()["points"]
+        _, reward, won, cut, _ = env.step(choose(agent, env.table, env.table.steps))
+        assert not won
+        assert not cut
+        if (after := env.table.position()["points"]) != before:
+            paid[after[env.seat] > before[env.seat]] = reward
+    assert paid[True] > 0.06 > -0.03 > paid[False]
 
 
 @pytest.mark.parametrize(("shaping", "patience"), [(1, 25), (2, 25), (0.5, 50)])

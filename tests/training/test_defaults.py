@@ -21,6 +21,17 @@ def test_random_play_decides_which_games_are_shaped():
     assert Settings("trading_poker", shaping=0.5, temperature=2).as_dict()["shaping"] == 0.5
 
 
+def test_an_option_that_makes_games_long_brings_shaping_which_stays_until_a_win():
+    settings = Settings("truckin", rules={"routes": 20}, tables=4)
+    assert settings.shaping == 0.25
+    model, seen = build_model(settings, {}, 0), []
+    for results in [0, 0], [0, 0.25]:
+        model.ep_info_buffer = [{"r": each} for each in results]
+        follow_schedules(model, settings, 0.9)
+        seen.append(model.env._learners.rewarder.shaping)
+    assert seen == [0.125, 0]
+
+
 def test_a_short_game_is_damped_and_not_sharpened(register_game):
     register_game("liars_dice-v0", "tests.solved.liars_dice:GAME")
     settings = Settings("liars_dice")

@@ -24,6 +24,7 @@ from card_envs.training.runs.per_worker import per_worker
 from card_envs.training.settings import SELF, Settings
 
 _EARLY = 0.5  # the share of a run over which shaping and exploration fade
+_WITHOUT_WINS = 0.5  # of the shaping stays while the learner wins none of its latest games
 
 
 def build_model(
@@ -87,7 +88,9 @@ def follow_schedules(model: SelfPlayPPO, settings: Settings, done: float) -> Non
     """Set what changes over the early part of a run, of which this share is done."""
     early = max(0, 1 - done / _EARLY)
     model.exploration = early * settings.exploration
-    model.env.fade_shaping(early)
+    games = model.ep_info_buffer or ()
+    unrewarded = bool(games) and not any(each["r"] for each in games)
+    model.env.fade_shaping(max(early, _WITHOUT_WINS * unrewarded))
     if settings.gamma_rise and settings.gamma < settings.final_gamma:
         ends = settings.gamma, settings.final_gamma
         model.gamma = float(np.interp(done, (0, settings.gamma_rise), ends))

@@ -17,7 +17,7 @@ from card_envs.engine.registry import find_game
 from card_envs.system.files import user_path
 from card_envs.training.settings.converters import Converter
 from card_envs.training.settings.files import SETTINGS_FILE, read_settings
-from card_envs.training.settings.implied import PPO, STEP_LIMIT, implied_for
+from card_envs.training.settings.implied import DECISIVE, PPO, STEP_LIMIT, implied_for
 from card_envs.training.settings.schedules import SCHEDULES, Floor, with_floors
 
 _MAX_ROLLOUT = 2**23
@@ -184,14 +184,13 @@ class Settings:
     def __post_init__(self) -> None:
         game, values = find_game(self.game), self.as_dict()
         implied = _ARCHITECTURE | {"players": game.rules({})["players"]}
-        algorithm, init, imitation = (
-            CONVERTERS[name].checked(name, values[name])
-            for name in ("algorithm", "init", "imitation")
-        )
+        given = values | {"players": implied["players"]} if self.players is None else values
+        decisive = {name: CONVERTERS[name].checked(name, given[name]) for name in DECISIVE}
+        algorithm, init = decisive["algorithm"], decisive["init"]
         if not re.fullmatch(r"ppo|dmc|\w[\w.]*:\w[\w.]*", algorithm):
             raise ValueError(f"algorithm must be ppo, dmc or module:Class, not {shown(algorithm)}.")
         if any(values[name] is None for name in PPO):
-            implied |= implied_for(game.id, algorithm, bool(init or imitation))
+            implied |= implied_for(game.id, decisive)
         if init and any(values[name] is None for name in _ARCHITECTURE):
             implied |= load_network(init, game.id).architecture()
         values = {name: implied.get(name) if v is None else v for name, v in values.items()}
@@ -272,7 +271,7 @@ class Settings:
 
     def implied(self) -> dict[str, Any]:
         """The defaults that depend on the game, the algorithm and the start."""
-        return implied_for(self.game, self.algorithm, bool(self.init or self.imitation))
+        return implied_for(self.game, self.as_dict())
 
     def as_dict(self) -> dict[str, Any]:
         """Every setting by name, as `from_dict` takes them."""

@@ -1,5 +1,7 @@
 """The defaults that follow from the algorithm, and from how random players fare in the game."""
 
+import json
+from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
@@ -15,6 +17,7 @@ SHORT_GAME = 16
 """Decisions within which most random games end, in a game that counts as short."""
 LONG_GAME = 500
 """Decisions that most random games outlast, in a game that counts as long."""
+DECISIVE = ("players", "rules", "algorithm", "init", "imitation")
 _TABLES = 64
 
 PPO: dict[str, Any] = {
@@ -75,16 +78,19 @@ def exceptions_to(name: str) -> dict[str, Any]:
     }
 
 
-def implied_for(game: str, algorithm: str, warm: bool) -> dict[str, Any]:
-    """The defaults for this game and algorithm. A run is `warm` if it has a start or a teacher."""
-    if algorithm == "dmc":
+def implied_for(game: str, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The defaults that go with the settings in `DECISIVE`, at the run's largest table."""
+    if settings["algorithm"] == "dmc":
         return DMC
-    return PPO | _by_game(find_game(game).id) | (IF_WARM if warm else {})
+    rules = {name: value for name, value in settings["rules"].items() if name != "max_steps"}
+    rules |= {"players": max(settings["players"])} if settings["players"] else {}
+    warm = IF_WARM if settings["init"] or settings["imitation"] else {}
+    return PPO | _by_game(find_game(game).id, json.dumps(rules)) | warm
 
 
 @cache
-def _by_game(game: str) -> dict[str, Any]:
-    tables = Tables(game, _TABLES, seed=0, autoreset=False)
+def _by_game(game: str, rules: str) -> dict[str, Any]:
+    tables = Tables(game, _TABLES, seed=0, autoreset=False, **json.loads(rules))
     decisions = 0
     while np.count_nonzero(tables.terminated) <= _TABLES / 2 and decisions <= STEP_LIMIT:
         tables.step(tables.random_actions(), ~(tables.terminated | tables.truncated))

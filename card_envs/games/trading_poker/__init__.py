@@ -75,6 +75,7 @@ GAME = Game(
     name_card=card_in_words,
     mid_move=text.mid_move,
     winning_cards=text.winning_cards,
+    round_points="points",
     single_round={"target_points": 1},
     shorthand=text.shorthand,
     typing_tip=text.TYPING_TIP,
