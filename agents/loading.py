@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Protocol, SupportsIndex
 
 from card_envs.agents.baselines import NAMES, baseline, is_baseline
+from card_envs.agents.expert.response import with_its_search
 from card_envs.agents.networks.agent import NetworkAgent
 from card_envs.agents.networks.numpy_network import Network
 from card_envs.agents.networks.onnx_network import OnnxNetwork
@@ -41,6 +42,7 @@ def load_agent(agent: AgentLike, game: str) -> Agent:
     - any of these with its version, as results print it: `ppo-v1`, `search-v1:1000`
     - the path of a run, a weights file, an ONNX file or a saved model; `:greedy` after it, or
       after `ppo` or `dmc`, makes the network take its likeliest action instead of sampling
+    - the folder of a response that `exploit` has found
     - `package.module:name`, naming one of the next three or a class of them
     - an object with a method `act(decisions)`
     - a SelfPlayPPO, MaskablePPO, PPO, A2C or DQN model, or its policy
@@ -107,7 +109,9 @@ def _from_file(path: Path, game: str, greedy: bool) -> Agent:
         return ModelAgent.saved(path, name, game, greedy)
     if path.suffix.lower() == ".onnx":
         return NetworkAgent(OnnxNetwork(path, game), name, greedy)
-    return NetworkAgent(load_weights(path, game)[0], name, greedy)
+    network, about = load_weights(path, game)
+    agent = NetworkAgent(network, name, greedy)
+    return with_its_search(agent, path, about) if path.is_dir() else agent
 
 
 def _from_module(name: str, game: str) -> Agent:

@@ -20,7 +20,7 @@ from card_envs.training.settings import Settings
 
 __all__ = ["Run", "Settings", "train"]
 
-_NEEDS = (
+NEEDS = (
     "torch",
     "sb3_contrib",
     "tensorboard",
@@ -67,7 +67,7 @@ def train(
     """
     if not isinstance(settings, Settings):
         raise ValueError('train takes a Settings, such as Settings("traffic", steps=100_000).')
-    require_extra("train", "Training", *_NEEDS)
+    require_extra("train", "Training", *NEEDS)
     if not flag("resume", resume):
         check_all_used(settings, agents or {})
     return run_in(

@@ -48,17 +48,26 @@ _Doubles = NDArray[np.float64]
 
 
 class ExpertAgent:
-    """Searches with a network, for `rollouts` a decision. Without `infers`, it has no belief."""
+    """Searches with a network, for `rollouts` a decision. Without `infers`, it has no belief.
+
+    It expects the other seats to play as itself, or as an `opponent` that takes no history.
+    """
 
     def __init__(
-        self, policy: NetworkAgent, rollouts: SupportsIndex = DEFAULT_ROLLOUTS, infers: bool = True
+        self,
+        policy: NetworkAgent,
+        rollouts: SupportsIndex = DEFAULT_ROLLOUTS,
+        infers: bool = True,
+        opponent: NetworkAgent | None = None,
     ) -> None:
         if policy.greedy:
             raise ValueError(f"An expert's rollouts sample from {policy.name}. Leave out :greedy.")
         self._rollouts = whole_number("The rollouts of an expert", rollouts, 1, MAX_ROLLOUTS)
-        self._policy, self._infers, self.fingerprint = policy, infers, policy.digest()
+        self._policy, self._infers = policy, infers
+        self.fingerprint = policy.digest() + (opponent.digest() if opponent else "")
         self.provenance = policy.provenance
         self._network = Runtime(policy.network, deduplicate=True)
+        self._others = Runtime(opponent.network, deduplicate=True) if opponent else self._network
         name = f"expert-v{VERSION}:{self._rollouts}@{policy.name}"
         self.name = name if infers else f"{name} without inference"
         # Short jobs share out evenly among workers, and a stop loses little.
@@ -119,9 +128,8 @@ class ExpertAgent:
         shares = np.full((len(worlds), tried.shape[1]), np.nan)
         history = self._policy.network.history
         past = decisions.events(history)[rows.repeat(counts)[which]] if history else None
-        shares[which, actions] = roll_out(
-            self._network, decisions.games, take_states(worlds, which), actions.copy(), past
-        )
+        begun = decisions.games, take_states(worlds, which), actions.copy(), past
+        shares[which, actions] = roll_out(self._network, self._others, *begun)
         return np.split(shares, counts.cumsum()[:-1])
 
     def _worlds(
@@ -159,7 +167,7 @@ class ExpertAgent:
         cached = _belief_cache(self.fingerprint, options, steps)
         if not cached:
             game = find_game(self._policy.network.game)
-            cached.append(learn_belief(self._network, game.rules(dict(options)), steps))
+            cached.append(learn_belief(self._others, game.rules(dict(options)), steps))
         return cached[0]
 
 

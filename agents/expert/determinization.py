@@ -37,13 +37,18 @@ def resampled(decisions: Decisions, rows: Numbers, seeds: Numbers) -> States:
 
 
 def roll_out(
-    network: Runtime, games: GameBatch, worlds: States, actions: Numbers, past: Events | None = None
+    network: Runtime,
+    others: Runtime,
+    games: GameBatch,
+    worlds: States,
+    actions: Numbers,
+    past: Events | None = None,
 ) -> Floats:
     """The share of the win that the seat to move can expect in each world after an action.
 
-    The network plays all seats. Its value is asked at that seat's next choices, where alone it has
-    been trained. Copies of a world share their random numbers. A network with a history gets the
-    `past` of each world, as that seat saw it.
+    The network plays that seat, and `others` the rest. Its value is asked at that seat's next
+    choices, where alone it has been trained. Copies of a world share their random numbers. A
+    network with a history gets the `past` of each world, as that seat saw it.
     """
     batch = AgentBatch(games.ref, games.variants, len(worlds), [], skip_forced=True)
     if past is None:
@@ -64,11 +69,17 @@ def roll_out(
         if len(asked := np.flatnonzero(own & (own_choices[rows] >= _FIRST_BOOTSTRAP))):
             totals[rows[asked]] += network.values(observations.take(asked, axis=0)).clip(0, 1)
         if len(going := np.flatnonzero(own_choices[rows] < _LAST_BOOTSTRAP)) < len(rows):
-            rows = rows[going]
+            rows, own = rows[going], own[going]
             observations, masks = observations.take(going, axis=0), masks.take(going, axis=0)
         if len(rows):
             choices += 1
-            actions = network.choose(observations, masks, mix_many(seeds[rows], choices))
+            luck = mix_many(seeds[rows], choices)
+            if others is network:
+                actions = network.choose(observations, masks, luck)
+            else:
+                actions, plain = np.empty(len(rows), np.int64), slice(batch.game.layout.size)
+                actions[own] = network.choose(observations[own], masks[own], luck[own])
+                actions[~own] = others.choose(observations[~own, plain], masks[~own], luck[~own])
     valued = _LAST_BOOTSTRAP - _FIRST_BOOTSTRAP + 1
     totals += np.minimum(_LAST_BOOTSTRAP - own_choices, valued) * _outcomes(batch.states, seats)
     return totals / np.float32(valued)

@@ -37,15 +37,29 @@ def walk(game):
         yield from onwards(state, card_envs.Table.from_position(position))
 
 
-def exploitability(game, agent):
-    """What a best response gains, on average over the two seats, as OpenSpiel computes it."""
+def policy_of(game, agent):
     agent, policy = load_agent(agent, game), {}
     for state, table in walk(game):
         if not state.is_terminal() and (key := state.information_state_string()) not in policy:
             legal = state.legal_actions()
-            chances = agent.assess(Decisions.at(table, 0))[0][0] if legal[1:] else {legal[0]: 1}
+            chances = dict.fromkeys(legal, 1 / len(legal))
+            if legal[1:] and agent.name != "random":
+                chances = agent.assess(Decisions.at(table, 0))[0][0]
             policy[key] = [(action, float(chances[action])) for action in legal]
-    return pyspiel.exploitability(pyspiel.load_game(module_of(game).SPIEL), policy)
+    return policy
+
+
+def exploitability(game, agent):
+    """What a best response gains, on average over the two seats, as OpenSpiel computes it."""
+    return pyspiel.exploitability(pyspiel.load_game(module_of(game).SPIEL), policy_of(game, agent))
+
+
+def gain(game, response, agent):
+    """The response's exact mean return against the agent, on average over the two seats."""
+    start = pyspiel.load_game(module_of(game).SPIEL).new_initial_state()
+    both = [pyspiel.TabularPolicy(policy_of(game, each)) for each in (response, agent)]
+    first, second = (pyspiel.expected_returns(start, each, -1, True) for each in (both, both[::-1]))
+    return (first[0] + second[1]) / 2
 
 
 if __name__ == "__main__":

@@ -29,7 +29,7 @@ def test_the_page_holds_what_score_gives_and_finished_measurements_are_kept(
 
 @pytest.mark.integration
 def test_it_trains_best_responses_and_the_default_learner_when_asked(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr(measurements, "EXPLOIT_GAMES", 200)
+    monkeypatch.setattr(measurements, "GAMES", 200)
     monkeypatch.setattr(measurements, "SEEDS", 2)
     assert cli(f"{LINE} --exploit-steps 1000 --budgets 1000")[0] == 0
     text = (tmp_path / "docs" / "leaderboard.md").read_text()

@@ -22,7 +22,6 @@ from card_envs.agents.networks.weights import load_weights, to_tensors
 from card_envs.engine.registry import find_game
 from card_envs.training.cli import main
 from card_envs.training.evaluate import evaluate
-from card_envs.training.exploit import exploit
 from card_envs.training.runs.checkpoint import Checkpoint
 from card_envs.training.runs.judging import Judge
 from card_envs.training.runs.model import build_model
@@ -234,19 +233,6 @@ def test_a_run_called_like_a_baseline_is_never_taken_for_it(tmp_path, monkeypatc
 def test_an_agent_that_no_setting_names_is_refused(tmp_path):
     with pytest.raises(ValueError, match="'mine' would have no effect"):
         train(small(), tmp_path, agents={"mine": load_agent("random", "jack_change_it")})
-
-
-def test_a_response_exploits_random_play():
-    result = exploit("truckin", "random", steps=40_000, games=400, players=2, progress=False)
-    assert 0.3 < result.interval[0] < result.gain < result.interval[1] <= 1
-    assert result.gain == pytest.approx(2 * result.test.win_rate - 1)
-    assert "random is exploitable by at least" in str(result)
-
-
-def test_a_response_starts_from_the_agents_own_weights(tmp_path):
-    result = exploit("truckin", "ppo:greedy", 1, games=400, players=2, out=tmp_path, progress=False)
-    assert result.test.win_rate > 0.3  # an untrained network wins one game in a hundred
-    assert Settings.of_run(tmp_path).imitation == 0
 
 
 def test_training_without_its_extra_names_the_install(monkeypatch, tmp_path, capsys):

@@ -69,6 +69,15 @@ class Played:
             np.sum(tallies, axis=0) if tallies else None,
         )
 
+    @classmethod
+    def of_lists(cls, winners: Any, steps: Any, counts: Sequence[dict[str, int]]) -> Played:
+        """The games that `as_lists` gave."""
+        return cls(np.array(winners, np.uint8), np.array(steps, np.int32), counts)
+
+    def as_lists(self) -> list[Any]:
+        """The winners, steps and counts, for JSON."""
+        return [self.winners.tolist(), self.steps.tolist(), self.counts]
+
     def __len__(self) -> int:
         return len(self.winners)
 

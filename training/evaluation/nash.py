@@ -38,7 +38,8 @@ def edges_by_block(cells: Mapping[tuple[int, int], Played], agents: int) -> _Flo
         paid = players * played.shares(np.arange(players)) - (played.winners != 0)
         returns[:, one, other] = np.bincount(block, paid.mean(axis=1) / (players - 1)).round(9)
     # With two seats, one match stands for a cell and its mirror.
-    return (returns - returns.transpose(0, 2, 1)) / (deals if players == 2 else 2 * deals)
+    leads = returns - returns.transpose(0, 2, 1)
+    return np.asarray(leads / (deals if players == 2 else 2 * deals))
 
 
 def rank(

@@ -5,8 +5,6 @@ import logging
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 
-import numpy as np
-
 from card_envs.engine.checks import shown
 from card_envs.engine.decisions import AgentError, name_of
 from card_envs.records.record import Record
@@ -55,20 +53,14 @@ def play_all(
     return Played.joined(parts), batch.failure
 
 
-def play_together(match: Match, deals: int, ranks: Ranks) -> Played:
+def play_together(match: Match, deals: range, ranks: Ranks) -> Played:
     """Each process of a run plays its share of the deals, and all get the results of all."""
-    own, rows = ranks.share(deals), []
+    share, parts = ranks.share(len(deals)), []
+    own = deals[share.start : share.stop]
     for each in match.batches(len(own)):
         batch = match.play(own[each.start : each.stop])
         if batch.failure:
             raise Stopped(batch.failure) from batch.failure.__cause__
-        rows.append(
-            (batch.played.winners.tolist(), batch.played.steps.tolist(), batch.played.counts)
-        )
-    return Played.joined(
-        [
-            Played(np.array(winners, np.uint8), np.array(steps, np.int32), counts)
-            for text in ranks.gather(json.dumps(rows).encode())
-            for winners, steps, counts in json.loads(text)
-        ]
-    )
+        parts.append(batch.played.as_lists())
+    texts = ranks.gather(json.dumps(parts).encode())
+    return Played.joined([Played.of_lists(*each) for text in texts for each in json.loads(text)])

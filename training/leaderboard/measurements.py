@@ -15,16 +15,15 @@ from card_envs.system.files import side_file, write_atomically
 from card_envs.training.evaluation.identity import identity
 from card_envs.training.evaluation.journal import JOURNAL_FILE
 from card_envs.training.experiment import experiment
-from card_envs.training.exploit import exploit
+from card_envs.training.exploit import GAMES, exploit
 from card_envs.training.leaderboard.costs import seconds_a_decision
 from card_envs.training.report import Report
 from card_envs.training.score import Estimate, Score, score
 from card_envs.training.suite.protocol import MAIN, table_sizes
 
 SEEDS, SEEDS_IF_LONG, _LONG = 5, 3, 10_000_000
-EXPLOIT_GAMES = 40_000
 _PLAYING = ("agents", "core", "engine", "games")
-_TRAINING = ("selfplay", "training.ppo", "training.runs", "training.settings")
+_TRAINING = ("selfplay", *(f"training.{x}" for x in ("exploits", "ppo", "runs", "settings")))
 
 
 @dataclass(frozen=True)
@@ -59,7 +58,7 @@ class Measurements:
         agent, players = load_agent(name, game), table_sizes(game)[0]
 
         def measure() -> Any:
-            found = exploit(game, agent, steps, EXPLOIT_GAMES, self.seed, players=players)
+            found = exploit(game, agent, steps, GAMES, self.seed, players=players)
             return found.gain, found.interval
 
         return Estimate(*_kept(self._place("exploit", game, agent, steps), measure))

@@ -6,7 +6,7 @@ from functools import partial
 
 import card_envs
 from card_envs.engine.registry import find_game
-from card_envs.training.leaderboard.measurements import EXPLOIT_GAMES, Measurements
+from card_envs.training.leaderboard.measurements import Measurements
 from card_envs.training.report import Report, report
 from card_envs.training.score import Score
 from card_envs.training.suite.protocol import MAIN, SIZES, TRACKS
@@ -46,9 +46,8 @@ table among heuristics. Games are played side by side, so a network answers many
 _EXPLOITS = """\
 ## Exploitability
 
-What a [trained best response](training.md#exploitability) gains a game at the small table, on a
-scale where a win is 1. It starts from the network's own weights, trains for {steps:,} steps, and is
-tested on {games:,} games. That is a lower bound: a better response may gain more.
+What a [best response](exploitability.md) gains a game at the small table, on a scale where a win
+is 1, with `--steps {steps}`. That is a lower bound: a better response may gain more.
 """
 _LEARNERS = """\
 ## The default learner
@@ -83,7 +82,7 @@ class Leaderboard:
         yield _COSTS
         yield self._by_game(FAST + SLOW * bool(self.slow_size), self._cost)
         if steps := self.exploit_steps:
-            yield _EXPLOITS.format(steps=steps, games=EXPLOIT_GAMES)
+            yield _EXPLOITS.format(steps=steps)
             yield self._by_game(NETWORKS, partial(self.measured.exploitability, steps=steps))
         if self.budgets:
             yield _LEARNERS

@@ -19,7 +19,7 @@ def sharpened(network: Network, wanted: float, judge: Judge) -> tuple[Network, s
 
     Early in learning, the likeliest action may be one that leads nowhere, such as a pass.
     """
-    if wanted >= 1:
+    if wanted >= 1 or judge.judges_a_response:
         return network.at_temperature(wanted), ""
     tried = wanted
     rates = {tried: judge.unfinished(network.at_temperature(tried))}

@@ -31,6 +31,8 @@ class Judge:
         self._settings, self._name, self._ranks = settings, name, ranks
         self._ref, self._judge, self._rivals = cast.ref, cast.judge, cast.rivals
         self._variants = list({repr(rules): rules for rules in settings.variants()}.values())
+        self.judges_a_response = self._judge != SELF and [*settings.opponents] == [settings.judge]
+        """Whether the run trains against its judge alone, and so never meets its own copies."""
 
     def validate(self, state: Checkpoint) -> list[tuple[str, Evaluation]]:
         """Add to the curve, and keep the current weights if they are the best so far."""
@@ -53,9 +55,9 @@ class Judge:
         return results
 
     def _as_judged(self, network: Network) -> Network:
-        """What is judged: PPO's policy as it learns, or action values at their temperature."""
-        settings = self._settings
-        return network.at_temperature(settings.temperature if settings.algorithm == "dmc" else 1)
+        """What is judged: a policy as it learns, but action values and a response sharpened."""
+        sharp = self._settings.algorithm == "dmc" or self.judges_a_response
+        return network.at_temperature(self._settings.temperature if sharp else 1)
 
     def _clearly_loses(self, network: Network, champion: Network) -> bool:
         """Whether it is surely weaker. Near an equilibrium they tie, and the newer is sounder."""
@@ -103,7 +105,8 @@ class Judge:
     ) -> Evaluation:
         agents, players = [NetworkAgent(network, self._name), rival], rules["players"]
         match = Match(self._ref, rules, agents, one_against_rest(players), seed)
-        return summary(match, play_together(match, whole_deals(games, players), self._ranks))
+        deals = range(whole_deals(games, players))
+        return summary(match, play_together(match, deals, self._ranks))
 
 
 def _pooled(parts: Sequence[Evaluation]) -> Evaluation:

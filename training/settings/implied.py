@@ -88,6 +88,12 @@ def implied_for(game: str, settings: Mapping[str, Any]) -> dict[str, Any]:
     return PPO | _by_game(find_game(game).id, json.dumps(rules)) | warm
 
 
+def is_short(game: str, rules: Mapping[str, Any]) -> bool:
+    """Whether most random games end within a few decisions."""
+    unlimited = {name: value for name, value in rules.items() if name != "max_steps"}
+    return _by_game(game, json.dumps(unlimited)) is IF_SHORT
+
+
 @cache
 def _by_game(game: str, rules: str) -> dict[str, Any]:
     tables = Tables(game, _TABLES, seed=0, autoreset=False, **json.loads(rules))

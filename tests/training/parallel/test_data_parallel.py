@@ -78,7 +78,8 @@ def test_other_learners_inherit_the_workers(tmp_path):
     for name, algorithm in ("dmc", "dmc"), ("own", "examples.guess_hands:GuessHands"):
         train(small(algorithm=algorithm), tmp_path / name, progress=False, workers=2)
     exploit(GAME, "random", 5000, 40, out=tmp_path / "exploit", workers=2, players=2)
-    assert [load_weights(each, GAME)[1]["workers"] for each in tmp_path.iterdir()] == [[2]] * 3
+    runs = "dmc", "own", "exploit/copy", "exploit/run"
+    assert [load_weights(tmp_path / each, GAME)[1]["workers"] for each in runs] == [[2]] * 4
 
 
 def fails(ranks):
