@@ -17,6 +17,9 @@ class Ranks:
     size: int = 1
     """How many processes there are."""
 
+    def __repr__(self) -> str:
+        return f"<rank {self.rank} of {self.size}>" if self.size > 1 else "Ranks()"
+
     def sum(self, values: NDArray[Any]) -> NDArray[Any]:
         """The sum of all processes' arrays, which have one shape and type. It overwrites this."""
         return values
