@@ -14,7 +14,7 @@ import psutil
 from card_envs.training.parallel.data_parallel import data_parallel
 from card_envs.training.parallel.ranks import Ranks
 from card_envs.training.score import score
-from card_envs.training.settings import DEFAULTS
+from card_envs.training.settings import Settings
 from card_envs.training.suite.protocol import table_sizes
 
 _GRADIENT, _SUMS = 100_000, 300  # numbers, which is about a default network; and sums to time
@@ -44,7 +44,8 @@ class Scaling:
 def scaling_of(game: str, steps: int, workers: int) -> Scaling:
     """Train at the suite's table sizes with one worker, with `workers`, and in separate parts."""
     sizes = ",".join(map(str, table_sizes(game)))
-    whole = {"steps": steps} | {name: DEFAULTS[name] for name in ("evaluation_games", "test_games")}
+    defaults = Settings(game, table_sizes(game), steps=steps).as_dict()
+    whole = {name: defaults[name] for name in ("steps", "evaluation_games", "test_games")}
     part = {name: -(-value // workers) for name, value in whole.items()}
     with tempfile.TemporaryDirectory() as scratch:
 

@@ -79,3 +79,10 @@ def test_the_benchmark_of_stalls_covers_every_size_and_option():
     assert found == [{"players": n} for n in range(2, 7)] + [
         *({"routes": 1}, {"routes": 20}, {"random_start": True})
     ]
+
+
+@pytest.mark.parametrize("algorithm", ["ppo", "dmc"])
+def test_a_game_that_random_play_seldom_ends_is_evaluated_on_fewer_games(algorithm):
+    long, usual = (Settings(game, algorithm=algorithm) for game in ("trading_poker", "truckin"))
+    assert (long.evaluation_games, long.test_games) == (400, 4000)
+    assert (usual.evaluation_games, usual.test_games) == (4000, 20_000)

@@ -164,7 +164,7 @@ class Settings:
 
     # Evaluations, and the final weights
     evaluations: int = _setting(10, "evaluations and checkpoints, at even intervals", 1, 10_000)
-    evaluation_games: int = _setting(4_000, "games of an evaluation at each table size", 1, 10**7)
+    evaluation_games: int = _setting(None, "games of an evaluation at each table size", 1, 10**7)
     judge: str = _setting(
         SELF, "opponent that picks the best weights: `self`, any agent, or if empty the heuristic"
     )
@@ -174,7 +174,7 @@ class Settings:
     calibration: float = _setting(
         0.03, "further training, as a share of `steps`, that fits the value to all decisions", 0, 1
     )
-    test_games: int = _setting(20_000, "games of the final test, on other deals", 1, 10**7)
+    test_games: int = _setting(None, "games of the final test, on other deals", 1, 10**7)
 
     # The machine
     device: str = _setting("cpu", "the device that PyTorch learns on")

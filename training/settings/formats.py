@@ -16,6 +16,8 @@ _FORMAT_2_DEFAULTS: dict[str, Any] = {
     "final_entropy": 0.02,
     "kl_penalty": 0.8,
     "kl_target": 0.025,
+    "evaluation_games": 4_000,
+    "test_games": 20_000,
 }
 _FORMAT_2_PPO = {
     "tables": 2048,

@@ -34,6 +34,8 @@ PPO: dict[str, Any] = {
     "shaping": 0.0,
     "exploration": 0.75,
     "gamma": 0.98,
+    "evaluation_games": 4_000,
+    "test_games": 20_000,
 }
 DMC = PPO | {
     "tables": 512,
@@ -56,8 +58,9 @@ IF_SHORT: dict[str, Any] = {
 """Where one decision weighs much, bluffing does: self-play circles, and a sharp policy is read."""
 IF_LONG: dict[str, Any] = {"shaping": 0.25}
 """Where a win is far off, a beginner's first guess at what leads there may be the wrong one."""
-IF_ENDLESS: dict[str, Any] = {"shaping": 1.0}
-"""Where a beginner hardly ever sees a win, it needs another reward."""
+_FEWER_GAMES = {"evaluation_games": 400, "test_games": 4_000}
+IF_ENDLESS: dict[str, Any] = {"shaping": 1.0, **_FEWER_GAMES}
+"""Where a beginner hardly ever sees a win, it needs another reward, and its games take long."""
 IF_WARM: dict[str, Any] = {"shaping": 0.0, "exploration": 0.0, "gamma": 0.997}
 """What helps a beginner would undo what a start or a teacher has brought."""
 _EXCEPTIONS = {
@@ -80,12 +83,13 @@ def exceptions_to(name: str) -> dict[str, Any]:
 
 def implied_for(game: str, settings: Mapping[str, Any]) -> dict[str, Any]:
     """The defaults that go with the settings in `DECISIVE`, at the run's largest table."""
-    if settings["algorithm"] == "dmc":
-        return DMC
     rules = {name: value for name, value in settings["rules"].items() if name != "max_steps"}
     rules |= {"players": max(settings["players"])} if settings["players"] else {}
     warm = IF_WARM if settings["init"] or settings["imitation"] else {}
-    return PPO | _by_game(find_game(game).id, json.dumps(rules)) | warm
+    own = _by_game(find_game(game).id, json.dumps(rules))
+    if settings["algorithm"] == "dmc":
+        return DMC | (_FEWER_GAMES if own is IF_ENDLESS else {})
+    return PPO | own | warm
 
 
 def is_short(game: str, rules: Mapping[str, Any]) -> bool:
