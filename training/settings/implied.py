@@ -18,6 +18,7 @@ SHORT_GAME = 16
 LONG_GAME = 500
 """Decisions that most random games outlast, in a game that counts as long."""
 DECISIVE = ("players", "rules", "algorithm", "init", "imitation")
+_FOR_ANY_ALGORITHM = ("evaluation_games", "test_games")  # a game's other defaults are PPO's
 _TABLES = 64
 
 PPO: dict[str, Any] = {
@@ -58,8 +59,7 @@ IF_SHORT: dict[str, Any] = {
 """Where one decision weighs much, bluffing does: self-play circles, and a sharp policy is read."""
 IF_LONG: dict[str, Any] = {"shaping": 0.25}
 """Where a win is far off, a beginner's first guess at what leads there may be the wrong one."""
-_FEWER_GAMES = {"evaluation_games": 400, "test_games": 4_000}
-IF_ENDLESS: dict[str, Any] = {"shaping": 1.0, **_FEWER_GAMES}
+IF_ENDLESS: dict[str, Any] = {"shaping": 1.0, "evaluation_games": 400, "test_games": 4_000}
 """Where a beginner hardly ever sees a win, it needs another reward, and its games take long."""
 IF_WARM: dict[str, Any] = {"shaping": 0.0, "exploration": 0.0, "gamma": 0.997}
 """What helps a beginner would undo what a start or a teacher has brought."""
@@ -83,23 +83,26 @@ def exceptions_to(name: str) -> dict[str, Any]:
 
 def implied_for(game: str, settings: Mapping[str, Any]) -> dict[str, Any]:
     """The defaults that go with the settings in `DECISIVE`, at the run's largest table."""
-    rules = {name: value for name, value in settings["rules"].items() if name != "max_steps"}
-    rules |= {"players": max(settings["players"])} if settings["players"] else {}
-    warm = IF_WARM if settings["init"] or settings["imitation"] else {}
-    own = _by_game(find_game(game).id, json.dumps(rules))
+    table = {"players": max(settings["players"])} if settings["players"] else {}
+    own = _by_game(find_game(game).id, {**settings["rules"], **table})
     if settings["algorithm"] == "dmc":
-        return DMC | (_FEWER_GAMES if own is IF_ENDLESS else {})
+        return DMC | {name: own[name] for name in _FOR_ANY_ALGORITHM if name in own}
+    warm = IF_WARM if settings["init"] or settings["imitation"] else {}
     return PPO | own | warm
 
 
 def is_short(game: str, rules: Mapping[str, Any]) -> bool:
     """Whether most random games end within a few decisions."""
+    return _by_game(game, rules) is IF_SHORT
+
+
+def _by_game(game: str, rules: Mapping[str, Any]) -> dict[str, Any]:
     unlimited = {name: value for name, value in rules.items() if name != "max_steps"}
-    return _by_game(game, json.dumps(unlimited)) is IF_SHORT
+    return _by_random_play(game, json.dumps(unlimited))
 
 
 @cache
-def _by_game(game: str, rules: str) -> dict[str, Any]:
+def _by_random_play(game: str, rules: str) -> dict[str, Any]:
     tables = Tables(game, _TABLES, seed=0, autoreset=False, **json.loads(rules))
     decisions = 0
     while np.count_nonzero(tables.terminated) <= _TABLES / 2 and decisions <= STEP_LIMIT:
