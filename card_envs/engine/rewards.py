@@ -16,6 +16,11 @@ PATIENCE = 25
 
 A `shaping` below 1 divides it: the less progress counts, the longer a game may do without.
 """
+CONSOLATION = 0.4
+"""Times `shaping`, what every seat is paid when a game or a round is won.
+
+Without it a stall is no worse than a loss, and seats that can't win would hold up a table for ever.
+"""
 
 
 @dataclass(frozen=True)
@@ -48,7 +53,8 @@ class Rewarder:
     """Pays a batch's transitions. Call `before` ahead of each, and `after` once it is played.
 
     With `shaping`, a seat also gets that many times the growth of its lead in the game's
-    `progress`, and a game ends once no seat has beaten its own best progress for a while.
+    `progress`, and a game ends once no seat has beaten its own best progress for a while. If
+    `shaping` is lowered later, that end and the `CONSOLATION` for a whole game stay as they were.
     """
 
     def __init__(self, games: GameBatch, reward: Reward | None = None, shaping: float = 0) -> None:
@@ -59,6 +65,7 @@ class Rewarder:
         if self._shapes and game.progress is no_progress:
             raise ValueError(f"{game.id} has no shaping, since its Game gives no progress.")
         self._patience = PATIENCE / min(self.shaping or 1, 1)
+        self._consolation = np.float32(CONSOLATION * self.shaping)
         self._best = np.full((len(games.states), games.players), -np.inf, np.float32)
         self._idle = np.zeros(len(games.states), np.int64)
 
@@ -87,14 +94,16 @@ class Rewarder:
         """What every seat is paid, and where the game is truncated. `results` are the game's."""
         if self._shapes:
             progress, players = _progress(games), games.states["players"].astype(np.float32)
-            gains = progress - self._progress
+            gains, for_all = progress - self._progress, self._consolation * won
             if field := games.ref.game.round_points:
                 points = (games.states[field] > self._points)[:, : games.players]
                 redealt = np.flatnonzero(points.any(axis=1) & ~won)
                 gains[redealt], self._best[redealt] = points[redealt], -np.inf
+                for_all[redealt] = CONSOLATION * self.shaping
             others = (np.einsum("ts->t", gains)[:, None] - gains) / (players[:, None] - 1)
             seated = np.arange(games.players) < players[:, None]
-            results = results + np.float32(self.shaping) * (gains - others) * seated
+            shaped = np.float32(self.shaping) * (gains - others) + for_all[:, None]
+            results = results + shaped * seated
             self._idle = np.where((progress > self._best).any(axis=1), 0, self._idle + 1)
             cut = cut | (self._idle > self._patience * np.count_nonzero(learners, axis=1)) & ~won
         if not self.reward:

@@ -33,7 +33,7 @@ def test_shaping_pays_the_growth_of_the_lead_and_then_the_result():
         before = lead()
         _, reward, won, cut, _ = env.step(env.action_masks().argmax())
         assert reward == pytest.approx(
-            2 * (lead() - before) + env.table.returns[env.seat], abs=1e-5
+            2 * (lead() - before) + env.table.returns[env.seat] + 0.8 * won, abs=1e-5
         )
         over, paid = won or cut, paid | {round(reward, 3)}
     assert len(paid) > 2
@@ -50,7 +50,7 @@ def test_shaping_pays_for_winning_a_round_though_the_new_deal_sets_progress_back
         assert not cut
         if (after := env.table.position()["points"]) != before:
             paid[after[env.seat] > before[env.seat]] = reward
-    assert paid[True] > 0.06 > -0.03 > paid[False]
+    assert paid[True] > 0.1 > 0.01 > paid[False] > -0.04
 
 
 @pytest.mark.parametrize(("shaping", "patience"), [(1, 25), (2, 25), (0.5, 50)])

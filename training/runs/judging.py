@@ -82,10 +82,11 @@ class Judge:
         return results
 
     def unfinished(self, network: Network) -> float:
-        """The largest share of its copies' games that outlast `step_limit`, under any rules."""
+        """The largest share of its copies' rounds that outlast `step_limit`, under any rules."""
         copy, seed = NetworkAgent(network, SELF), self._seed(_STALLING)
+        one_round = dict(self._ref.game.single_round)
         return max(
-            self._play(network, copy, _STALL_GAMES, seed, rules).truncated_rate
+            self._play(network, copy, _STALL_GAMES, seed, rules | one_round).truncated_rate
             for rules in self._settings.limited_variants()
         )
 

@@ -142,7 +142,7 @@ class Settings:
     gamma: float = _setting(None, "discount from one of a seat's timesteps to its next", 0, 1)
     final_gamma: float = _setting(0.997, "what a lower `gamma` rises to", 0, 1)
     gamma_rise: float = _setting(0.5, "share of the run over which `gamma` rises; 0 fixes it", 0, 1)
-    gae_lambda: float = _setting(0.5, "how far advantages look ahead", 0, 1)
+    gae_lambda: float = _setting(None, "how far advantages look ahead", 0, 1)
     clip: float = _setting(0.2, "PPO's clipping range", 0.001, 10)
     kl_penalty: float = _setting(
         None, "weight of the KL divergence from the average policy", 0, 100

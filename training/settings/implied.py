@@ -35,6 +35,7 @@ PPO: dict[str, Any] = {
     "shaping": 0.0,
     "exploration": 0.75,
     "gamma": 0.98,
+    "gae_lambda": 0.5,
     "evaluation_games": 4_000,
     "test_games": 20_000,
 }
@@ -59,7 +60,12 @@ IF_SHORT: dict[str, Any] = {
 """Where one decision weighs much, bluffing does: self-play circles, and a sharp policy is read."""
 IF_LONG: dict[str, Any] = {"shaping": 0.25}
 """Where a win is far off, a beginner's first guess at what leads there may be the wrong one."""
-IF_ENDLESS: dict[str, Any] = {"shaping": 1.0, "evaluation_games": 400, "test_games": 4_000}
+IF_ENDLESS: dict[str, Any] = {
+    "shaping": 1.0,
+    "gae_lambda": 0.7,
+    "evaluation_games": 400,
+    "test_games": 4_000,
+}
 """Where a beginner hardly ever sees a win, it needs another reward, and its games take long."""
 IF_WARM: dict[str, Any] = {"shaping": 0.0, "exploration": 0.0, "gamma": 0.997}
 """What helps a beginner would undo what a start or a teacher has brought."""
