@@ -5,12 +5,15 @@ import pytest
 import torch
 
 import card_envs
+from card_envs.agents import load_agent
 from card_envs.diagnostics.stalls import variations
 from card_envs.engine.registry import find_game
 from card_envs.training.ppo import SelfPlayEnv, SelfPlayPPO
 from card_envs.training.ppo.minibatches import split
 from card_envs.training.runs.model import build_model, follow_schedules
 from card_envs.training.settings import Settings
+
+POKER = "trading_poker"
 
 
 def test_random_play_decides_which_games_are_shaped():
@@ -52,6 +55,26 @@ def test_the_help_for_beginners_is_gone_halfway_through():
         follow_schedules(model, settings, done)
         seen.append((model.env._learners.rewarder.shaping, model.exploration, model.gamma))
     assert np.allclose(seen, [(1, 0.8, 0.9), (0.5, 0.4, 0.95), (0, 0, 1), (0, 0, 1)])
+
+
+def test_a_loser_is_paid_more_than_a_stall_even_after_shaping_has_faded():
+    env, player = SelfPlayEnv(POKER, 16, seed=0, shaping=1), load_agent("ppo-v2", POKER)
+    env.fade_shaping(0)
+    env.reset()
+    paid = set()
+    for _ in range(400):
+        over = env.step(env.ask(player))[2]
+        assert not env.shares[~over].any()
+        paid |= {tuple(np.sort(each).astype(float).round(3)) for each in env.shares[over]}
+    assert {(0, 0, 0, 0), (0.4, 0.4, 0.4, 1.4)} <= paid
+
+
+def test_inputs_that_random_play_shows_late_or_never_are_not_far_above_1():
+    policy = SelfPlayPPO("MlpPolicy", SelfPlayEnv(POKER, 4), seed=0).policy
+    tallies = card_envs.Tables(POKER, 8, seed=0).observations.copy()
+    for name in "wanted", "offered", "points":
+        tallies[:, find_game(POKER).layout.slices[name]] = 19
+    assert policy.relabel(torch.as_tensor(tallies))[0].max() < 3
 
 
 @pytest.mark.parametrize(("exploration", "low", "high"), [(0, 0, 0.01), (0.75, 0.1, 1)])

@@ -78,6 +78,11 @@ def test_weights_that_would_stall_are_sharpened_less():
     assert "a temperature of 1, since at 0.25" in notice
 
 
+def test_a_match_that_outlasts_the_step_limit_is_not_taken_for_a_stall():
+    judge = judge_of(small("trading_poker", players=(4,), rules={"target_points": 20}))
+    assert judge.unfinished(load_agent("ppo-v2", "trading_poker").network) == 0
+
+
 def test_a_run_that_starts_from_sharpened_weights_explores_as_their_own_run_did(tmp_path):
     sharp = load_agent("ppo-v2", "jack_change_it").network
     shape = {"layers": None, "value_layers": None}
