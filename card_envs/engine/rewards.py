@@ -53,8 +53,7 @@ class Rewarder:
     """Pays a batch's transitions. Call `before` ahead of each, and `after` once it is played.
 
     With `shaping`, a seat also gets that many times the growth of its lead in the game's
-    `progress`, and a game ends once no seat has beaten its own best progress for a while. If
-    `shaping` is lowered later, that end and the `CONSOLATION` for a whole game stay as they were.
+    `progress`, and a game ends once no seat has beaten its own best progress for a while.
     """
 
     def __init__(self, games: GameBatch, reward: Reward | None = None, shaping: float = 0) -> None:
@@ -64,8 +63,8 @@ class Rewarder:
         self._shapes, game = bool(self.shaping), games.ref.game
         if self._shapes and game.progress is no_progress:
             raise ValueError(f"{game.id} has no shaping, since its Game gives no progress.")
-        self._patience = PATIENCE / min(self.shaping or 1, 1)
-        self._consolation = np.float32(CONSOLATION * self.shaping)
+        self.urgency = self.shaping
+        """Takes the place of `shaping` in `PATIENCE` and a game's `CONSOLATION`, to outlast it."""
         self._best = np.full((len(games.states), games.players), -np.inf, np.float32)
         self._idle = np.zeros(len(games.states), np.int64)
 
@@ -94,7 +93,7 @@ class Rewarder:
         """What every seat is paid, and where the game is truncated. `results` are the game's."""
         if self._shapes:
             progress, players = _progress(games), games.states["players"].astype(np.float32)
-            gains, for_all = progress - self._progress, self._consolation * won
+            gains, for_all = progress - self._progress, np.float32(CONSOLATION * self.urgency) * won
             if field := games.ref.game.round_points:
                 points = (games.states[field] > self._points)[:, : games.players]
                 redealt = np.flatnonzero(points.any(axis=1) & ~won)
@@ -105,7 +104,8 @@ class Rewarder:
             shaped = np.float32(self.shaping) * (gains - others) + for_all[:, None]
             results = results + shaped * seated
             self._idle = np.where((progress > self._best).any(axis=1), 0, self._idle + 1)
-            cut = cut | (self._idle > self._patience * np.count_nonzero(learners, axis=1)) & ~won
+            patience = PATIENCE / min(self.urgency, 1) * np.count_nonzero(learners, axis=1)
+            cut = cut | (self._idle > patience) & ~won
         if not self.reward:
             return results, cut
         step = Transition(*self._decided, learners, results, won, cut)

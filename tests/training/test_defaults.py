@@ -69,6 +69,36 @@ def test_a_loser_is_paid_more_than_a_stall_even_after_shaping_has_faded():
     assert {(0, 0, 0, 0), (0.4, 0.4, 0.4, 1.4)} <= paid
 
 
+def test_a_long_run_grows_patient_and_drops_kinds_of_action():
+    settings = Settings(POKER, steps=100_000_000, tables=4)
+    model, seen = build_model(settings, {}, 0), []
+    for done in 0, 0.1, 0.2, 0.3, 1:
+        follow_schedules(model, settings, done)
+        seen.append((model.env._learners.rewarder.urgency, model.env._dropout))
+    assert np.allclose(seen, [(1, 0), (1, 0), (0.625, 0.05), (0.25, 0.1), (0.25, 0.1)])
+    assert Settings(POKER, action_dropout=0.2).unused() == {
+        "action_dropout": "steps above 10,000,000"
+    }
+
+
+def test_a_seat_drops_a_kind_for_one_game_and_always_keeps_an_action():
+    env, actions = SelfPlayEnv(POKER, 2000, seed=0, step_limit=8), find_game(POKER).actions
+    env.mature(1, 0.3)
+    env.reset()
+    passing, seen = actions.index("pass"), []
+    for _ in range(9):
+        seen.append(env.action_masks())
+        env.step(np.full(2000, passing))
+    washes = np.array(seen)[:, :, actions.index("wash")]
+    assert washes.mean() == pytest.approx(0.7, abs=0.02)
+    assert np.array_equal(washes[:4], washes[4:8])
+    for other in washes[1], washes[8]:  # another seat, and another game
+        assert (washes[0] != other).mean() == pytest.approx(2 * 0.3 * 0.7, abs=0.04)
+    asks = np.array(seen)[:, :, actions.index("ask +1") : actions.index("ask +4")]
+    assert np.array_equal(asks.any(axis=2), asks.all(axis=2))
+    assert np.any(seen, axis=2).all()
+
+
 def test_inputs_that_random_play_shows_late_or_never_are_not_far_above_1():
     policy = SelfPlayPPO("MlpPolicy", SelfPlayEnv(POKER, 4), seed=0).policy
     tallies = card_envs.Tables(POKER, 8, seed=0).observations.copy()

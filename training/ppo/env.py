@@ -12,6 +12,7 @@ from card_envs.adapters.learners import Learners
 from card_envs.adapters.sb3 import LearnerVecEnv
 from card_envs.agents import AgentLike
 from card_envs.agents.networks.history import MAX_HISTORY, layout_with, with_events
+from card_envs.core.chance import mix_many
 from card_envs.engine.agent_batch import ask
 from card_envs.engine.checks import checked_seed, real_number, shown, whole_number
 from card_envs.engine.decisions import Agent
@@ -23,7 +24,10 @@ from card_envs.engine.options import MAX_STEPS
 from card_envs.engine.registry import GameRef
 from card_envs.engine.rewards import Floats, Reward
 from card_envs.selfplay.collector import load_opponent
+from card_envs.training.ppo.exploration import drop_kinds, kinds_of
 from card_envs.training.settings import SELF
+
+_ADEPTS_URGENCY = 0.25
 
 
 class SelfPlayEnv(LearnerVecEnv):
@@ -87,7 +91,7 @@ class SelfPlayEnv(LearnerVecEnv):
         self.shares = np.zeros(learners.batch.lineups.shape, np.float32)
         """What the last step paid each seat of each table."""
         self._latest: NDArray[np.int8] | None = None
-        self._batch = learners.batch
+        self._batch, self._kinds, self._dropout = learners.batch, kinds_of(ref.game.actions), 0.0
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
         """Start the deals anew, from the next one on."""
@@ -116,6 +120,14 @@ class SelfPlayEnv(LearnerVecEnv):
         """Pay this share of `shaping` from now on. Games without progress go on being cut off."""
         self._learners.rewarder.shaping = share * self._keywords["shaping"]
 
+    def mature(self, share: float, dropout: float) -> None:
+        """Go this share of the way to an adept's games, which may last longer and have `dropout`.
+
+        That is the chance that a seat does without a kind of action for a game, where it can.
+        """
+        shaping, self._dropout = self._keywords["shaping"], share * dropout
+        self._learners.rewarder.urgency = shaping - share * max(shaping - _ADEPTS_URGENCY, 0)
+
     def agents(self) -> list[Agent]:
         """The fixed opponents."""
         return self._batch.agents
@@ -140,6 +152,7 @@ class SelfPlayEnv(LearnerVecEnv):
         """Deal at every table."""
         self._latest = None
         self._start()
+        self._game_seeds = self._batch.states["seed"].copy()
         return self._look()
 
     @uninterrupted
@@ -160,11 +173,15 @@ class SelfPlayEnv(LearnerVecEnv):
             ):
                 infos[row] = {"episode": {"r": paid, "l": length}}
             learners.reset(done)
+            self._game_seeds[rows] = batch.states["seed"][rows]
         return self._look(), rewards, done, infos
 
     def _look(self) -> NDArray[np.int8]:
         self._learners.seats[:] = self._batch.states["seat"]
         observations, self._masks = self._learners.observe()
+        if self._dropout:
+            players = mix_many(self._game_seeds, self.seats)
+            self._masks = drop_kinds(self._masks, self._kinds, players, self._dropout)
         if self._history:
             observations = with_events(self._batch.game, observations, self.events(self._history))
         self._latest = observations

@@ -1,17 +1,22 @@
-"""Keeping every kind of action in use, until the learner knows how to follow it up.
+"""Kinds of action: keeping each in use at first, and later doing without some.
 
 A move of several decisions, such as a trade, goes badly while its later decisions are random. The
 learner then drops its first one, and never learns the rest. An entropy bonus that is strong enough
-to prevent that blurs every choice. This penalty asks only that a kind is used somewhere.
+to prevent that blurs every choice. `neglect` asks only that a kind is used somewhere.
+
+Later, copies of one policy settle on conventions, such as accepting each other's offers, and are
+lost among seats that lack them. `drop_kinds` makes such seats out of the learner's own.
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from card_envs.core.chance import SEEDS, mix_many
 from card_envs.training.ppo.legal import LegalActions
 
 _TINY = 1e-20
@@ -33,3 +38,13 @@ def neglect(
         for each in (offered / offered.sum(1, keepdim=True), totals)
     )
     return (even * ((least * even + _TINY) / (used + _TINY)).log().relu()).sum()
+
+
+def drop_kinds(
+    masks: NDArray[Any], kinds: NDArray[np.int64], seeds: NDArray[np.int64], chance: float
+) -> NDArray[Any]:
+    """Each mask without the kinds that its seed drops, unless that would leave no action."""
+    count = int(kinds.max()) + 1
+    draws = mix_many(seeds.repeat(count), np.tile(np.arange(count), len(seeds)))
+    left = masks * (draws >= chance * SEEDS).reshape(-1, count)[:, kinds]
+    return np.where(left.any(axis=1, keepdims=True), left, masks)

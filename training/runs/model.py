@@ -22,6 +22,7 @@ from card_envs.training.runs.checkpoint import Checkpoint
 from card_envs.training.runs.own_code import find_algorithm, find_reward
 from card_envs.training.runs.per_worker import per_worker
 from card_envs.training.settings import SELF, Settings
+from card_envs.training.settings.schedules import MATURING
 
 _EARLY = 0.5  # the share of a run over which shaping and exploration fade
 _WITHOUT_WINS = 0.5  # of the shaping stays while the learner wins none of its latest games
@@ -85,12 +86,14 @@ def build_model(
 
 
 def follow_schedules(model: SelfPlayPPO, settings: Settings, done: float) -> None:
-    """Set what changes over the early part of a run, of which this share is done."""
+    """Set what changes in the course of a run, of which this share is done."""
     early = max(0, 1 - done / _EARLY)
     model.exploration = early * settings.exploration
     games = model.ep_info_buffer or ()
     unrewarded = bool(games) and not any(each["r"] for each in games)
     model.env.fade_shaping(max(early, _WITHOUT_WINS * unrewarded))
+    maturity = float(np.interp(done * settings.steps, MATURING, (0, 1)))
+    model.env.mature(maturity, settings.action_dropout * (done >= settings.imitation))
     if settings.gamma_rise and settings.gamma < settings.final_gamma:
         ends = settings.gamma, settings.final_gamma
         model.gamma = float(np.interp(done, (0, settings.gamma_rise), ends))

@@ -18,7 +18,7 @@ from card_envs.system.files import user_path
 from card_envs.training.settings.converters import Converter
 from card_envs.training.settings.files import SETTINGS_FILE, read_settings
 from card_envs.training.settings.implied import DECISIVE, PPO, STEP_LIMIT, implied_for
-from card_envs.training.settings.schedules import SCHEDULES, Floor, with_floors
+from card_envs.training.settings.schedules import MATURING, SCHEDULES, Floor, with_floors
 
 _MAX_ROLLOUT = 2**23
 SELF, PAST = "self", "past"
@@ -139,6 +139,9 @@ class Settings:
         0,
         1,
     )
+    action_dropout: float = _setting(
+        None, "chance that a seat does without a kind of action for a game, in a long run", 0, 1
+    )
     gamma: float = _setting(None, "discount from one of a seat's timesteps to its next", 0, 1)
     final_gamma: float = _setting(0.997, "what a lower `gamma` rises to", 0, 1)
     gamma_rise: float = _setting(0.5, "share of the run over which `gamma` rises; 0 fixes it", 0, 1)
@@ -258,6 +261,8 @@ class Settings:
             for name in names
             if (algorithm == "dmc") != (self.algorithm == "dmc")
         }
+        if self.steps <= MATURING[0]:
+            needs["action_dropout"] = f"steps above {MATURING[0]:,}"
         return needs if self.imitation else needs | {"teacher": "imitation above 0"}
 
     def unused(self) -> dict[str, str]:

@@ -8,6 +8,7 @@ _FORMAT_2_DEFAULTS: dict[str, Any] = {
     "history": 0,
     "shaping": 0.0,
     "exploration": 0.0,
+    "action_dropout": 0.0,
     "gamma": 0.998,
     "final_gamma": 1.0,
     "gamma_rise": 0.0,

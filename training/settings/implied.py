@@ -34,6 +34,7 @@ PPO: dict[str, Any] = {
     "kl_target": 0.025,
     "shaping": 0.0,
     "exploration": 0.75,
+    "action_dropout": 0.0,
     "gamma": 0.98,
     "gae_lambda": 0.5,
     "evaluation_games": 4_000,
@@ -62,12 +63,18 @@ IF_LONG: dict[str, Any] = {"shaping": 0.25}
 """Where a win is far off, a beginner's first guess at what leads there may be the wrong one."""
 IF_ENDLESS: dict[str, Any] = {
     "shaping": 1.0,
+    "action_dropout": 0.1,
     "gae_lambda": 0.7,
     "evaluation_games": 400,
     "test_games": 4_000,
 }
 """Where a beginner hardly ever sees a win, it needs another reward, and its games take long."""
-IF_WARM: dict[str, Any] = {"shaping": 0.0, "exploration": 0.0, "gamma": 0.997}
+IF_WARM: dict[str, Any] = {
+    "shaping": 0.0,
+    "exploration": 0.0,
+    "action_dropout": 0.0,
+    "gamma": 0.997,
+}
 """What helps a beginner would undo what a start or a teacher has brought."""
 _EXCEPTIONS = {
     "in a short game": IF_SHORT,

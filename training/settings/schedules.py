@@ -3,6 +3,8 @@
 from contextlib import suppress
 from typing import Any
 
+MATURING = 10_000_000, 30_000_000
+"""The timesteps over which a beginner's games become an adept's."""
 SCHEDULES = {name: f"final_{name}" for name in ("learning_rate", "entropy", "epsilon")}
 """Each one's start, and its end."""
 
