@@ -51,6 +51,7 @@ class ExpertAgent:
     """Searches with a network, for `rollouts` a decision. Without `infers`, it has no belief.
 
     It expects the other seats to play as itself, or as an `opponent` that takes no history.
+    A `prior_temperature` above 1 has it try actions that the policy all but rules out.
     """
 
     def __init__(
@@ -59,11 +60,12 @@ class ExpertAgent:
         rollouts: SupportsIndex = DEFAULT_ROLLOUTS,
         infers: bool = True,
         opponent: NetworkAgent | None = None,
+        prior_temperature: float = 1,
     ) -> None:
         if policy.greedy:
             raise ValueError(f"An expert's rollouts sample from {policy.name}. Leave out :greedy.")
         self._rollouts = whole_number("The rollouts of an expert", rollouts, 1, MAX_ROLLOUTS)
-        self._policy, self._infers = policy, infers
+        self._policy, self._infers, self._prior_temperature = policy, infers, prior_temperature
         self.fingerprint = policy.digest() + (opponent.digest() if opponent else "")
         self.provenance = policy.provenance
         self._network = Runtime(policy.network, deduplicate=True)
@@ -78,7 +80,8 @@ class ExpertAgent:
         observations, masks, seeds = self._policy.arrays(decisions)
         logits, order = self._policy.network.logits(observations)
         logits = logits * self._policy.network.temperature  # as it was trained
-        prior, stuck = probabilities(logits, order, masks), _in_cycle(decisions)
+        prior = probabilities(logits / self._prior_temperature, order, masks)
+        stuck = _in_cycle(decisions)
         searched = self._search(decisions, prior, (prior > MIN_PRIOR) & ~stuck[:, None])
         return np.where(stuck, sample(logits, order, masks, seeds)[0], searched)
 

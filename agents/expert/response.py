@@ -11,6 +11,13 @@ from card_envs.agents.networks.weights import WEIGHTS_FILE, load_weights, save_w
 from card_envs.engine.decisions import Agent
 
 OPPONENT_FILE = "opponent.safetensors"
+_PRIOR_TEMPERATURE = 4  # an agent's leaks lie where its own kind of policy does not look
+
+
+def searching(policy: NetworkAgent, rollouts: int, opponent: Network) -> ExpertAgent:
+    """The policy with search on top, which expects `opponent` in the other seats."""
+    model = NetworkAgent(opponent, "model")
+    return ExpertAgent(policy, rollouts, opponent=model, prior_temperature=_PRIOR_TEMPERATURE)
 
 
 def save_response(folder: Path, network: Network, rollouts: int, opponent: Network) -> None:
@@ -24,7 +31,7 @@ def with_its_search(policy: NetworkAgent, folder: Path, about: Mapping[str, Any]
     """The agent that a folder stands for, given its weights and their metadata."""
     if not about.get("rollouts"):
         return policy
-    opponent = NetworkAgent(load_weights(folder / OPPONENT_FILE, policy.network.game)[0], "model")
-    response = ExpertAgent(policy, about["rollouts"], opponent=opponent)
+    opponent = load_weights(folder / OPPONENT_FILE, policy.network.game)[0]
+    response = searching(policy, about["rollouts"], opponent)
     response.name = policy.name
     return response
