@@ -57,7 +57,7 @@ def saves_ones_and_sixes(decisions):
 
 
 def tell(decisions):
-    """Truckin: at the scales, the number that it discards is that of a Smokey card that it keeps."""
+    """Truckin: at the scales, it discards the number of a Smokey card that it keeps."""
     smokeys, wished = seen(decisions, "hand")[:, 18:] > 0, np.zeros_like(decisions.masks)
     wished[:, :18] = np.tile(smokeys, 3) * seen(decisions, "phase")[:, 3:]
     return wished
@@ -67,7 +67,7 @@ def reads_the_tell(decisions):
     """It keeps the number that the other seat has just discarded out of its melds, if it can."""
     names, told = np.array(decisions.action_names), np.zeros(len(decisions), "U1")
     for movers, actions in decisions.events(8).transpose(1, 2, 0):
-        last = (movers == 1) & (0 <= actions) & (actions < 18)
+        last = (movers == 1) & (actions >= 0) & (actions < 18)
         told = np.where(last, (actions % 6 + 1).astype("U1"), told)
     return named(decisions, "meld") & (np.char.find(names, told[:, None]) < 0)
 
