@@ -73,6 +73,9 @@ class SelfPlayPolicy(MaskableActorCriticPolicy):
 
     def _build(self, lr_schedule: Schedule) -> None:
         super()._build(lr_schedule)
+        # Before the first reward, random values would be all that the policy learns from. They can
+        # lead it to where no game ends.
+        nn.init.zeros_(self.value_net.weight)
         if isinstance(self.optimizer, Muon):
             self.optimizer.orthogonalise(p for p in self.mlp_extractor.parameters() if p.ndim == 2)
 

@@ -385,3 +385,10 @@ def test_other_environments_are_refused():
     for env in (card_envs.vec_env("traffic", 2), VecNormalize(SelfPlayEnv("traffic", 2))):
         with pytest.raises(ValueError, match="needs a SelfPlayEnv with no wrapper"):
             SelfPlayPPO("MlpPolicy", env)
+
+
+def test_before_the_first_reward_no_action_seems_better_than_another():
+    env = SelfPlayEnv("truckin", 32, players=4, routes=20)
+    model = SelfPlayPPO("MlpPolicy", env, n_steps=8, batch_size=64, seed=0).learn(1000)
+    assert len(model.rollout_buffer) > 100
+    assert not model.rollout_buffer.advantages.any()
