@@ -51,8 +51,9 @@ def baseline(name: str, game: str, load: Callable[[str, str], Agent]) -> Agent:
             agent = search.SearchAgent(game, playouts)
         case "expert", _, _:
             rollouts = _size(kind, option, "rollouts", expert.DEFAULT_ROLLOUTS, expert.MAX_ROLLOUTS)
-            policy = as_network_agent(load("ppo" if network is None else network, game))
-            agent = expert.ExpertAgent(policy, rollouts)
+            own, searcher = ("ppo-v2", 1) if version == 1 else ("ppo", expert.VERSION)
+            policy = as_network_agent(load(own if network is None else network, game))
+            agent = expert.ExpertAgent(policy, rollouts, version=searcher)
         case _:
             extra = f":{option}" if network is None else f"@{network}"
             raise ValueError(f"The baseline {kind} takes no option {shown(extra)}. {_RESERVED}")

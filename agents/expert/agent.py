@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from card_envs.agents.expert.belief import Belief, learn_belief
-from card_envs.agents.expert.determinization import resampled, roll_out, take_states
+from card_envs.agents.expert.determinization import joined, resampled, roll_out, take_states
+from card_envs.agents.expert.importance import all_at_once, seat_by_seat
 from card_envs.agents.networks.agent import NetworkAgent, as_returns
 from card_envs.agents.networks.numpy_network import Floats
 from card_envs.agents.networks.runtime import Runtime
@@ -25,15 +26,14 @@ from card_envs.engine.game_batch import Flags, Numbers
 from card_envs.engine.options import Rules
 from card_envs.engine.registry import find_game
 
-VERSION = 1
-"""Any change to how it plays raises this."""
+VERSION = 2
+"""Any change to how it plays raises this, and keeps the earlier versions."""
 
 DEFAULT_ROLLOUTS, MAX_ROLLOUTS = 500, 100_000
+PRIOR_TEMPERATURE = 4  # from version 2 on, it tries actions that the policy all but rules out
 MIN_PRIOR = 0.002  # actions up to this probability are not tried
 # A finer search deserves a finer belief, so its training steps grow with the rollouts, in bounds.
 BELIEF_STEPS_PER_ROLLOUT, MIN_BELIEF_STEPS, MAX_BELIEF_STEPS = 3, 300, 6000
-PROPOSALS = 5  # worlds sampled uniformly, for each other seat and each world that is then picked
-MIN_ESS = 1 / 3  # the least effective sample size, as a share of the picked worlds
 ROUNDS = 1 / 8, 1 / 8, 1 / 4, 1 / 2  # shares of the rollouts
 # After a round an action is eliminated unless, ELIMINATION_Z standard errors up, it would lead by
 # TOLERANCE / sqrt(rollouts). A smaller lead is not worth the rollouts that it takes to find.
@@ -51,7 +51,6 @@ class ExpertAgent:
     """Searches with a network, for `rollouts` a decision. Without `infers`, it has no belief.
 
     It expects the other seats to play as itself, or as an `opponent` that takes no history.
-    A `prior_temperature` above 1 has it try actions that the policy all but rules out.
     """
 
     def __init__(
@@ -60,17 +59,19 @@ class ExpertAgent:
         rollouts: SupportsIndex = DEFAULT_ROLLOUTS,
         infers: bool = True,
         opponent: NetworkAgent | None = None,
-        prior_temperature: float = 1,
+        version: int = VERSION,
     ) -> None:
         if policy.greedy:
             raise ValueError(f"An expert's rollouts sample from {policy.name}. Leave out :greedy.")
         self._rollouts = whole_number("The rollouts of an expert", rollouts, 1, MAX_ROLLOUTS)
-        self._policy, self._infers, self._prior_temperature = policy, infers, prior_temperature
+        self._policy, self._infers = policy, infers
+        self._prior_temperature = PRIOR_TEMPERATURE if version > 1 else 1
+        self._by_seat = version > 1 and find_game(policy.network.game).resample_from is not None
         self.fingerprint = policy.digest() + (opponent.digest() if opponent else "")
         self.provenance = policy.provenance
         self._network = Runtime(policy.network, deduplicate=True)
         self._others = Runtime(opponent.network, deduplicate=True) if opponent else self._network
-        name = f"expert-v{VERSION}:{self._rollouts}@{policy.name}"
+        name = f"expert-v{version}:{self._rollouts}@{policy.name}"
         self.name = name if infers else f"{name} without inference"
         # Short jobs share out evenly among workers, and a stop loses little.
         self.batch_games = min(64, max(1, 32_000 // self._rollouts))
@@ -138,26 +139,17 @@ class ExpertAgent:
     def _worlds(
         self, decisions: Decisions, rows: Numbers, counts: Numbers, round_number: int
     ) -> States:
-        """So many worlds for each row, by sampling importance resampling."""
-        players = decisions.games.states["players"][decisions.tables[rows]].astype(np.int64)
-        sizes = counts * PROPOSALS * (players - 1) if self._infers else counts
+        """So many worlds for each row, as likely as the belief makes them."""
         keys = mix_many(np.asarray(decisions.seeds, np.int64)[rows] & (SEEDS - 1), round_number)
-        seeds = np.concatenate(
-            [mix_many(*each) for each in zip(keys, map(np.arange, sizes), strict=True)]
-        )
-        worlds = resampled(decisions, rows.repeat(sizes), seeds)
-        if not self._infers:
-            return worlds
-        variants, chosen, start = decisions.games.variants, [], 0
-        for table, count, size in zip(decisions.tables[rows], counts, sizes, strict=True):
-            belief = self._belief(variants[table % len(variants)])
-            logs = belief.log_weights(worlds[start : start + size])
-            ends = _tempered(logs, MIN_ESS * count).cumsum()
-            chosen.append(start + ends.searchsorted((np.arange(count) + 0.5) * ends[-1] / count))
-            start += size
-        worlds = take_states(worlds, np.concatenate(chosen))
-        # A world that is picked twice gets new random numbers.
         places = np.concatenate([np.arange(count) for count in counts])
+        if not self._infers:
+            return resampled(decisions, rows.repeat(counts), mix_many(keys.repeat(counts), places))
+        variants, draw = decisions.games.variants, seat_by_seat if self._by_seat else all_at_once
+        worlds = joined(
+            draw(self._belief(variants[table % len(variants)]), decisions, *each)
+            for table, *each in zip(decisions.tables[rows], rows, keys, counts, strict=True)
+        )
+        # A world that is picked twice gets new random numbers.
         worlds["seed"] = mix_many(worlds["seed"], places)
         return worlds
 
@@ -167,10 +159,10 @@ class ExpertAgent:
         )
         steps = BELIEF_STEPS_PER_ROLLOUT * self._rollouts
         steps = min(max(steps, MIN_BELIEF_STEPS), MAX_BELIEF_STEPS)
-        cached = _belief_cache(self.fingerprint, options, steps)
+        cached = _belief_cache(self.fingerprint, options, steps, self._by_seat)
         if not cached:
-            game = find_game(self._policy.network.game)
-            cached.append(learn_belief(self._others, game.rules(dict(options)), steps))
+            rules = find_game(self._policy.network.game).rules(dict(options))
+            cached.append(learn_belief(self._others, rules, steps, self._by_seat))
         return cached[0]
 
 
@@ -180,7 +172,7 @@ def _in_chunks(rows: Numbers, rollouts: int) -> list[Numbers]:
 
 
 @lru_cache(64)
-def _belief_cache(weights: str, options: tuple[tuple[str, int], ...], steps: int) -> list[Belief]:
+def _belief_cache(*key: object) -> list[Belief]:
     """A slot for a belief that outlives the agent, which a worker unpickles anew for each job."""
     return []
 
@@ -194,15 +186,6 @@ def _in_cycle(decisions: Decisions) -> Flags:
     periods = range(1, CYCLE_WINDOW // 4 + 1)
     repeats = np.any([(moves[:, n:] == moves[:, :-n]).all(axis=(1, 2)) for n in periods], axis=0)
     return np.asarray(repeats & (moves[:, 0, 0] >= 0))
-
-
-def _tempered(logs: Floats, least: float) -> _Doubles:
-    """Weights from their logarithms, flattened up to an effective sample size of `least`."""
-    weights: _Doubles = np.exp(logs - logs.max(), dtype=np.float64)
-    while weights.sum() ** 2 < least * np.square(weights).sum():
-        logs = 0.7 * logs
-        weights = np.exp(logs - logs.max(), dtype=np.float64)
-    return weights
 
 
 def _best_and_eliminated(

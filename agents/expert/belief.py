@@ -13,7 +13,7 @@ from itertools import count, islice
 import numpy as np
 from numpy.typing import NDArray
 
-from card_envs.agents.expert.determinization import resampled
+from card_envs.agents.expert.determinization import resampled, resampled_from
 from card_envs.agents.networks.canonicalizer import Canonicalizer
 from card_envs.agents.networks.history import network_arrays
 from card_envs.agents.networks.numpy_network import Floats, Network
@@ -40,10 +40,13 @@ class Belief:
 
     def log_weights(self, worlds: States) -> Floats:
         """The log-weight of worlds resampled for their seat to move. Hands count as independent."""
-        game, total = find_game(self.classifier.network.game), np.zeros(len(worlds), np.float32)
-        for places in range(1, worlds["players"][0]):
-            total += self.classifier.values(_observe_other(game, worlds, places))
-        return total
+        places = range(1, worlds["players"][0])
+        return sum((self.of_hand(worlds, each) for each in places), np.zeros(1, np.float32))
+
+    def of_hand(self, worlds: States, place: int) -> Floats:
+        """The log-weight of the hand so many places to the left of the seat to move."""
+        game = find_game(self.classifier.network.game)
+        return self.classifier.values(_observe_other(game, worlds, place))
 
 
 def _observe_other(game: Game, states: States, places: Numbers | int) -> NDArray[np.int8]:
@@ -55,10 +58,13 @@ def _observe_other(game: Game, states: States, places: Numbers | int) -> NDArray
 
 
 @one_blas_thread()
-def learn_belief(network: Runtime, rules: Rules, steps: int) -> Belief:
-    """Train a belief on the network's self-play, from a fixed seed. A step takes milliseconds."""
+def learn_belief(network: Runtime, rules: Rules, steps: int, by_seat: bool = False) -> Belief:
+    """Train a belief on the network's self-play, from a fixed seed. A step takes milliseconds.
+
+    With `by_seat`, it weighs the worlds of the game's `resample_from`.
+    """
     rng, game = np.random.default_rng(0), find_game(network.network.game)
-    pairs, plain = _pairs(network, rules, rng), Canonicalizer.of(game)
+    pairs, plain = _pairs(network, rules, by_seat, rng), Canonicalizer.of(game)
     drawn = [each[_TABLES:].max(axis=0) for each in islice(pairs, steps // 16 + 1)]
     highest = np.max(drawn, axis=0)[plain.inputs].max(axis=0)
     # A private memory that `resample` wipes would give the real one away, whatever its hand is.
@@ -69,7 +75,9 @@ def learn_belief(network: Runtime, rules: Rules, steps: int) -> Belief:
     return Belief(Runtime(Network(game.id, scaled, (), layers)))
 
 
-def _pairs(network: Runtime, rules: Rules, rng: np.random.Generator) -> Iterator[_Observations]:
+def _pairs(
+    network: Runtime, rules: Rules, by_seat: bool, rng: np.random.Generator
+) -> Iterator[_Observations]:
     """Another seat's observations in self-play: the real ones, then those in resampled worlds."""
     batch = AgentBatch(GameRef(network.network.game), [rules], _TABLES, [], skip_forced=True)
     history = network.network.history
@@ -82,7 +90,10 @@ def _pairs(network: Runtime, rules: Rules, rng: np.random.Generator) -> Iterator
         waiting = batch.decisions(rows)
         if step % _DECISIONS_PER_BATCH == 0:
             places = rng.integers(1, rules["players"], _TABLES)
-            sides = batch.states, resampled(waiting, rows, hidden)
+            if by_seat:
+                sides = batch.states, resampled_from(batch.game, batch.states, rows, 1, hidden)
+            else:
+                sides = batch.states, resampled(waiting, rows, hidden)
             yield np.concatenate([_observe_other(batch.game, each, places) for each in sides])
         seen = network_arrays(waiting, history=history)[0] if history else waiting.observations
         batch.play(rows, network.choose(seen, waiting.masks, choices))

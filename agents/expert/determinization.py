@@ -1,5 +1,7 @@
 """Determinization: sampling worlds that look the same to a seat, and rolling them out."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,7 +11,7 @@ from card_envs.agents.networks.runtime import Runtime
 from card_envs.core.chance import mix_many
 from card_envs.engine.agent_batch import AgentBatch
 from card_envs.engine.decisions import Decisions
-from card_envs.engine.game import States
+from card_envs.engine.game import Game, States
 from card_envs.engine.game_batch import GameBatch, Numbers
 from card_envs.engine.moves import Events
 
@@ -28,11 +30,24 @@ def take_states(states: States, rows: Numbers) -> States:
     return _as_bytes(states).take(rows, axis=0).view(states.dtype)[:, 0]
 
 
+def joined(parts: Iterable[States]) -> States:
+    """Several arrays of states as one."""
+    each = list(parts)
+    return np.concatenate([*map(_as_bytes, each)]).view(each[0].dtype)[:, 0]
+
+
 def resampled(decisions: Decisions, rows: Numbers, seeds: Numbers) -> States:
     """A world for each of these rows. It depends on what the seat knows and on the seed alone."""
     decisions.check_waiting()
     worlds = take_states(decisions.games.states, np.asarray(decisions.tables)[rows])
     decisions.definition.kernels.resample(worlds, worlds["seat"].copy(), seeds)
+    return worlds
+
+
+def resampled_from(game: Game, states: States, rows: Numbers, place: int, seeds: Numbers) -> States:
+    """Copies of these rows, with new hands from `place` places to the left of the seat to move."""
+    worlds = take_states(states, rows)
+    game.kernels.resample_from(worlds, place, seeds)
     return worlds
 
 

@@ -11,13 +11,11 @@ from card_envs.agents.networks.weights import WEIGHTS_FILE, load_weights, save_w
 from card_envs.engine.decisions import Agent
 
 OPPONENT_FILE = "opponent.safetensors"
-_PRIOR_TEMPERATURE = 4  # an agent's leaks lie where its own kind of policy does not look
 
 
 def searching(policy: NetworkAgent, rollouts: int, opponent: Network) -> ExpertAgent:
     """The policy with search on top, which expects `opponent` in the other seats."""
-    model = NetworkAgent(opponent, "model")
-    return ExpertAgent(policy, rollouts, opponent=model, prior_temperature=_PRIOR_TEMPERATURE)
+    return ExpertAgent(policy, rollouts, opponent=NetworkAgent(opponent, "model"))
 
 
 def save_response(folder: Path, network: Network, rollouts: int, opponent: Network) -> None:

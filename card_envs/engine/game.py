@@ -84,6 +84,8 @@ class Game(Presentation):
     # Optional, and compiled.
     progress: Callable[[State, int], float] = no_progress
     """How well a seat stands: its chance to win is roughly proportional to e to this power."""
+    resample_from: Callable[[State, int, int], None] | None = None
+    """As `resample`, for the hands from so many places to the seat's left on. It may use memory."""
     round_points: str = ""
     """In a match of rounds: the state's field with each seat's points, which grow as one ends."""
     is_misplay: Callable[[State, int], bool] = no_misplays

@@ -121,7 +121,7 @@ def test_its_belief_is_the_same_in_a_worker_as_in_a_process_with_more_threads():
 def test_its_belief_trains_for_longer_with_a_larger_budget(rollouts, steps, monkeypatch):
     monkeypatch.undo()
     monkeypatch.setattr(expert, "_belief_cache", lambda *_: [])
-    monkeypatch.setattr(expert, "learn_belief", lambda network, rules, steps: steps)
+    monkeypatch.setattr(expert, "learn_belief", lambda network, rules, steps, by_seat: steps)
     assert load_agent(f"expert:{rollouts}", GAME)._belief(Table(GAME).rules) == steps
 
 
@@ -143,7 +143,7 @@ def test_it_searches_on_an_onnx_file_without_pytorch():
     done = subprocess.run(
         [sys.executable, "-c", script], cwd=SAMPLES, capture_output=True, text=True
     )
-    assert done.stdout == "expert-v1:8@network-1.onnx\n", done.stderr
+    assert done.stdout == "expert-v2:8@network-1.onnx\n", done.stderr
 
 
 @pytest.mark.parametrize(

@@ -55,7 +55,7 @@ def deal_seeds(seed: int, training: bool) -> Iterator[int]:
 def puzzles_from(game: str, deals: Iterator[int], rollouts: int) -> Iterator[Puzzle]:
     """At most one puzzle from each deal, at the suite's small and large tables by turns."""
     agents = [load_agent(name, game) for name in (NETWORK, OTHER_STYLE)]
-    expert = ExpertAgent(as_network_agent(agents[0]), SEARCH_ROLLOUTS)
+    expert = ExpertAgent(as_network_agent(agents[0]), SEARCH_ROLLOUTS, version=1)
     labelling = range(SELECTING, SELECTING + rollouts // SEARCH_ROLLOUTS)
     for players in itertools.cycle(table_sizes(game)):
         for deal in deals:

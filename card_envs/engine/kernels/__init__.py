@@ -39,6 +39,7 @@ class Kernels:
     observe_rows = _on_first_use(states.observe_rows)
     progress = _on_first_use(states.progress)
     resample = _on_first_use(states.resample)
+    resample_from = _on_first_use(states.resample_from)
     returns = _on_first_use(states.returns)
     settle = _on_first_use(states.settle)
 

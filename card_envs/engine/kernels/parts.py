@@ -20,6 +20,7 @@ class Parts(NamedTuple):
     apply: Kernel
     observe: Kernel
     resample: Kernel
+    resample_from: Kernel | None
     progress: Kernel
     is_misplay: Kernel
     tally: Kernel | None

@@ -41,6 +41,22 @@ def resample(game: Parts) -> Kernel:
     return resample_rows
 
 
+def resample_from(game: Parts) -> Kernel:
+    """Draw afresh, in each row, the hands from so many places to the left of the seat to move."""
+    resample_from, allow_actions = game.resample_from, game.allow_actions
+    assert resample_from is not None
+
+    def resample_rows_from(states: Array, place: int, seeds: Array) -> None:
+        for row in range(len(states)):
+            state = states[row]
+            reseed(state, mix(seeds[row], streams.HIDDEN_CARDS))
+            resample_from(state, int(state["seat"]), place)
+            reseed(state, seeds[row])
+            update_legal(state, allow_actions)
+
+    return resample_rows_from
+
+
 def observe(game: Parts) -> Kernel:
     """Write a seat's observation and mask, at a single table."""
     observe, size, action_count = game.observe, game.layout.size, len(game.actions)

@@ -17,7 +17,7 @@ from card_envs.games.trading_poker import (
     symmetry,
     text,
 )
-from card_envs.games.trading_poker.resample import resample
+from card_envs.games.trading_poker.resample import resample, resample_from
 from card_envs.text.cards import card_in_words
 
 
@@ -53,6 +53,7 @@ GAME = Game(
     apply=rules.apply,
     observe=observation.observe,
     resample=resample,
+    resample_from=resample_from,
     progress=rules.progress,
     cards_add_up=invariants.cards_add_up,
     hands=position.all_hands,

@@ -9,6 +9,8 @@ built to fit instead of being dealt until they do. That departs from a uniform d
 - A hand is filled with cards that keep it within its declaration, one at a time, and the seats take
   their cards in turn, so the first has a slightly freer choice than the last.
 
+`resample_from` also goes by `given`: a card that the seat gave away is often still where it went.
+
 If `ATTEMPTS` builds all fail, which takes hands far larger than play produces, the true hands are
 stirred instead by swaps that keep them valid. That result does depend on the true hands.
 """
@@ -16,11 +18,11 @@ stirred instead by swaps that keep them valid. That result does depend on the tr
 import numpy as np
 
 from card_envs.core import piles
-from card_envs.core.bits import first, has
+from card_envs.core.bits import count, first, has
 from card_envs.core.cards import DECK, suit_of, whole_suit
 from card_envs.core.chance import below, one_of
 from card_envs.core.compiler.jit import compiled
-from card_envs.core.state import State
+from card_envs.core.state import State, seat_after
 from card_envs.games.trading_poker import hands
 from card_envs.games.trading_poker.hands import HELD, ONE_AWAY, RUNS, SPARE
 from card_envs.games.trading_poker.rules import (
@@ -36,6 +38,7 @@ from card_envs.games.trading_poker.rules import (
 )
 
 ATTEMPTS, STIRS = 2000, 2000
+GIFT_IN_RUN = 8  # how much likelier a one-away run is for holding a card that its seat was given
 TRUE_HANDS = "given"
 """Where the hidden hands wait meanwhile: in their seats' own memory, which is wiped afterwards."""
 
@@ -53,14 +56,27 @@ FOURS = np.unique(
 
 @compiled
 def resample(state: State, seat: int) -> None:
-    others = first(state["players"]) ^ 1 << seat  # every seat but this one
+    draw_hands(state, seat, first(state["players"]) ^ 1 << seat, NOBODY)
+
+
+@compiled
+def resample_from(state: State, seat: int, place: int) -> None:
+    others = 0
+    for later in range(place, state["players"]):
+        others |= 1 << seat_after(state, seat, later)
+    draw_hands(state, seat, others, seat)
+
+
+@compiled
+def draw_hands(state: State, seat: int, others: int, giver: int) -> None:
+    """Draw the `others`' hands and the pile, by the memory of `giver`, who may be `NOBODY`."""
     if state["winners"]:
         others &= ~made_hands(state)  # a made hand is shown
     asker_aside, partner_aside = take_back(state, ASKER, others), take_back(state, PARTNER, others)
     for other in range(state["players"]):
         if has(others, other):
             hands.copy(state["hands"][other], state[TRUE_HANDS][other])
-    if not rebuild(state, others):
+    if not rebuild(state, others, giver):
         stir(state, others)
     set_aside(state, ASKER, asker_aside)
     set_aside(state, PARTNER, partner_aside)
@@ -137,47 +153,66 @@ def gather_pile(state: State) -> None:
 
 
 @compiled
-def rebuild(state: State, others: int) -> bool:
+def rebuild(state: State, others: int, giver: int) -> bool:
     """Build the hidden hands anew, in stages so that the scarcest needs come first."""
     for _ in range(ATTEMPTS):
         for seat in range(state["players"]):
             if has(others, seat):
                 hands.clear(state["hands"][seat])
         gather_pile(state)
-        built = True
+        built, in_pile = True, some_gifts(state, giver, giver)
         for stage in range(3):
             waiting = others
             while waiting and built:
                 seat = one_of(state, waiting)
                 waiting ^= 1 << seat
-                built = build_stage(state, seat, stage)
+                built = build_stage(state, seat, stage, giver, in_pile)
         if built:
             return True
     return False
 
 
 @compiled
-def build_stage(state: State, seat: int, stage: int) -> bool:
+def some_gifts(state: State, giver: int, receiver: int) -> int:
+    """A random half of the cards that one seat has given to another, or to the pile.
+
+    With those that the rest of the draw adds, about as many are then there as in self-play.
+    """
+    if giver == NOBODY:
+        return 0
+    return int(state["given"][giver, receiver]) & (
+        below(state, 1 << 26) << 26 | below(state, 1 << 26)
+    )
+
+
+@compiled
+def build_stage(state: State, seat: int, stage: int, giver: int, in_pile: int) -> bool:
     hand, size = state["hands"][seat], hands.size(state[TRUE_HANDS][seat])
     if stage == 0:
-        return not has(state["one_away"], seat) or start_run(state, hand)
+        gifts = 0 if giver == NOBODY else int(state["given"][giver, seat])
+        return not has(state["one_away"], seat) or start_run(state, hand, gifts)
     if stage == 1:
         for suit in range(4):
             missing = owed(state, seat, suit) - hands.suit_size(hand, suit)
             if not add_cards(state, seat, missing, whole_suit(suit)):
                 return False
+        kept = some_gifts(state, giver, seat) & ~hand[HELD]
+        add_cards(state, seat, min(count(kept), size - hands.size(hand)), kept)
         return hands.size(hand) <= size
+    if in_pile:
+        add_cards(state, seat, size - hands.size(hand), DECK & ~in_pile)
     return add_cards(state, seat, size - hands.size(hand), DECK)
 
 
 @compiled
-def start_run(state: State, hand: hands.Hand) -> bool:
+def start_run(state: State, hand: hands.Hand, gifts: int) -> bool:
     pile = state["pile"]
     available, found, chosen = piles.as_set(pile), 0, 0
     for four in FOURS:
         if available & four == four:
-            found += 1
-            if below(state, found) == 0:  # reservoir sampling: each ends up equally likely
+            weight = GIFT_IN_RUN if four & gifts else 1
+            found += weight
+            if below(state, found) < weight:  # reservoir sampling: each is chosen by its weight
                 chosen = four
     for place in range(piles.size(pile), 0, -1):
         if has(chosen & ~hand[HELD], int(pile[place])):
