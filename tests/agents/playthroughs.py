@@ -27,6 +27,7 @@ NAMES = {
     "ppo-v2": "ppo-v2",
     "dmc-v1": "dmc-v1",
     "expert-v1": "expert-v1:100@ppo-v2",
+    "expert-v2": "expert-v2:100@ppo-v2",
 }
 PINNED = [
     (version, game)

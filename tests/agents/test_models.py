@@ -124,7 +124,7 @@ def test_a_self_play_model_serves_as_a_network(decisions, tmp_path, monkeypatch)
         found = load_network(source, GAME).values(decisions.observations)
         np.testing.assert_allclose(found, values, atol=1e-5)
     live, saved = (load_agent(f"expert:9@{name}", GAME) for name in (f"{__name__}:LIVE", file))
-    assert (saved.name, saved.fingerprint) == (f"expert-v1:9@{file}", live.fingerprint)
+    assert (saved.name, saved.fingerprint) == (f"expert-v2:9@{file}", live.fingerprint)
     with pytest.raises(ValueError, match="Leave out :greedy"):
         load_agent(f"expert@{file}:greedy", GAME)
     with pytest.raises(ValueError, match="'MaskablePPO' has no weights to take"):

@@ -55,8 +55,9 @@ def test_a_version_that_does_not_exist_is_refused(name):
         ("heuristic-v1", "heuristic-v1"),
         ("Cautious", "cautious-v1"),
         ("search-v1:9", "search-v1:9"),
-        ("expert", "expert-v1:500@ppo-v2"),
-        ("Expert:9@DMC", "expert-v1:9@dmc-v1"),
+        ("expert", "expert-v2:500@ppo-v2"),
+        ("expert-v1", "expert-v1:500@ppo-v2"),
+        ("Expert:9@DMC", "expert-v2:9@dmc-v1"),
     ],
 )
 def test_a_baselines_name_means_the_baseline_whatever_is_on_disk(
@@ -81,7 +82,7 @@ def test_a_folder_with_a_baselines_name_is_a_path_and_is_labelled_so(folder, tmp
         assert (agent.name, agent.digest()) == (f"./{folder}", weights)
     assert load_agent(f"./{folder}:GREEDY", GAME).name == f"./{folder}:greedy"
     agent = load_agent(f"expert:9@./{folder}", GAME)
-    assert (agent.name, agent.fingerprint) == (f"expert-v1:9@./{folder}", weights)
+    assert (agent.name, agent.fingerprint) == (f"expert-v2:9@./{folder}", weights)
 
 
 @pytest.mark.parametrize(

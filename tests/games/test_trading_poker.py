@@ -1,8 +1,11 @@
 from collections import Counter
 
+import numpy as np
 import pytest
 
 from card_envs import Table, Tables
+from card_envs.agents import Decisions
+from card_envs.agents.expert.determinization import resampled_from
 from tests.games.playing import (
     FRENCH,
     all_but,
@@ -513,6 +516,28 @@ def test_a_declaration_covers_the_cards_set_aside_for_the_pile():
 def test_resampling_forgets_what_the_others_remember_in_private():
     table = trade(poker(MINE, YOURS), "9C", "2S")
     assert resamples(table, 0, 1)[0]["given"][:2] == [[[], ["9C"], [], []], [[]] * 4]
+
+
+def redrawn_from(table, place, count=300):
+    """The hands of worlds in which those from `place` places to the mover's left are new."""
+    states, rows = Decisions.at(table).games.states, np.zeros(count, np.int64)
+    worlds = resampled_from(table.definition, states, rows, place, np.arange(count))
+    return [table.definition.hands(world) for world in worlds]
+
+
+def test_drawing_from_a_place_on_keeps_the_nearer_hands():
+    table = poker(MINE, YOURS)
+    seats = zip(*redrawn_from(table, 2), strict=True)
+    assert [len(set(map(tuple, hands))) > 1 for hands in seats] == [False, False, True, True]
+
+
+def test_drawing_from_a_place_on_often_leaves_a_gift_where_it_went():
+    table = trade(poker(MINE, YOURS), "9C", "2S")
+    position = table.position() | {"seat": 0, "turn": 0}
+    worlds = redrawn_from(Table.from_position(position), 1)
+    receiver, bystander = (np.mean(["9C" in hands[seat] for hands in worlds]) for seat in (1, 2))
+    assert 0.45 < receiver < 0.7
+    assert bystander < 0.12
 
 
 def test_a_winning_hand_stays():
