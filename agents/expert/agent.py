@@ -30,7 +30,9 @@ VERSION = 2
 """Any change to how it plays raises this, and keeps the earlier versions."""
 
 DEFAULT_ROLLOUTS, MAX_ROLLOUTS = 500, 100_000
-PRIOR_TEMPERATURE = 4  # from version 2 on, it tries actions that the policy all but rules out
+# From version 2 on, it also tries actions that the policy all but rules out. It does so only
+# against one other seat: in Trading Poker that cost eight points of win rate.
+PRIOR_TEMPERATURE = 4
 MIN_PRIOR = 0.002  # actions up to this probability are not tried
 # A finer search deserves a finer belief, so its training steps grow with the rollouts, in bounds.
 BELIEF_STEPS_PER_ROLLOUT, MIN_BELIEF_STEPS, MAX_BELIEF_STEPS = 3, 300, 6000
@@ -81,7 +83,9 @@ class ExpertAgent:
         observations, masks, seeds = self._policy.arrays(decisions)
         logits, order = self._policy.network.logits(observations)
         logits = logits * self._policy.network.temperature  # as it was trained
-        prior = probabilities(logits / self._prior_temperature, order, masks)
+        players = decisions.games.states["players"][decisions.tables]
+        temperatures = np.where(players == 2, self._prior_temperature, 1).astype(np.float32)
+        prior = probabilities(logits / temperatures[:, None], order, masks)
         stuck = _in_cycle(decisions)
         searched = self._search(decisions, prior, (prior > MIN_PRIOR) & ~stuck[:, None])
         return np.where(stuck, sample(logits, order, masks, seeds)[0], searched)

@@ -57,6 +57,18 @@ def test_it_overrules_a_poor_network_where_the_evidence_is_clear():
     assert (chances[wins], value) == (1, 1)
 
 
+@pytest.mark.parametrize(("players", "wider"), [(2, True), (4, False)])
+def test_it_tries_more_actions_than_its_first_version_with_two_players_only(players, wider):
+    def tried(name):
+        agent, counts = load_agent(name, "truckin"), []
+        agent._search = lambda _, prior, tried: counts.append(tried.sum()) or prior.argmax(axis=1)
+        for seed in range(10):
+            choose(agent, Table("truckin", seed=seed, players=players), 0)
+        return sum(counts)
+
+    assert (tried("expert") > tried("expert-v1")) == wider
+
+
 def test_without_inference_it_learns_no_belief_and_still_finds_the_win(monkeypatch):
     monkeypatch.delattr(expert.ExpertAgent, "_belief")
     position = {"game": GAME, "hands": [["8H", "3H"], ["3D"]], "discards": ["7H"]}
