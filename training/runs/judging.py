@@ -20,7 +20,7 @@ from card_envs.training.runs.checkpoint import Checkpoint
 from card_envs.training.runs.curve import curve_row
 from card_envs.training.settings import SELF, Settings
 
-_VALIDATION, _TEST, _STALLING = 101, 102, 105  # random streams of a run's seed
+_VALIDATION, _TEST, _STALLING = 101, 102, 109  # random streams of a run's seed
 _STALL_GAMES = 96
 
 
