@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.type_aliases import Schedule
@@ -155,7 +156,7 @@ class SelfPlayPPO(MaskablePPO):
             self._trajectories, self._last_obs = Trajectories(self.whole_games), self.env.reset()
         steps = [self._step(self.policy) | {"n_steps": index} for index in range(self.n_steps)]
         columns: dict[str, Any] = self._trajectories.take(self.gamma, self.gae_lambda)
-        self._taught = columns.pop("taught")  # what the teacher would have done
+        self._taught = columns.pop("taught")
         self.rollout_buffer = Rollout(**columns)
         return steps
 
@@ -166,9 +167,8 @@ class SelfPlayPPO(MaskablePPO):
         inputs, order = policy.encode(observations)
         with autocast(self.precision, self.device):
             logits, values = policy.outputs(inputs)
-        actions, log_probs = self.choose(
-            logits.numpy(force=True), order, masks.view(np.int8), seeds
-        )
+        choices = logits.numpy(force=True), order, masks.view(np.int8)
+        actions, log_probs = self.choose(*choices, seeds)
         decisions = {
             "observations": observations,
             "masks": masks,
@@ -177,7 +177,7 @@ class SelfPlayPPO(MaskablePPO):
             "values": values.numpy(force=True),
             "tables": np.arange(self.n_envs),
             "seats": env.seats,
-            "taught": env.ask(self._teacher) if self._teacher else actions,
+            "taught": self._lesson(actions, *choices),
         }
         if self.needs_hands:
             decisions["hands"] = env.hands_from_mover()
@@ -203,6 +203,10 @@ class SelfPlayPPO(MaskablePPO):
     ) -> tuple[Numbers, Floats]:
         """The actions to play while learning, and their log-probabilities."""
         return sample(logits, order, masks, seeds)
+
+    def _lesson(self, actions: Numbers, logits: Floats, order: Order, masks: Masks) -> NDArray[Any]:
+        """What a loss finds in `_taught` for these decisions: here, what the teacher would do."""
+        return self.env.ask(self._teacher) if self._teacher else actions
 
     def train(self) -> None:
         """Learn from `rollout_buffer`, and move the average towards the new weights."""

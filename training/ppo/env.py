@@ -87,7 +87,7 @@ class SelfPlayEnv(LearnerVecEnv):
         self._keywords |= {"rule_sets": rule_sets, "step_limit": limit, "history": self._history}
         self._set_opponents({SELF: 1} if opponents is None else opponents, np.arange(self.num_envs))
         self.observation_space = marked_space(ref.game, self._history)
-        self.variants = variants
+        self.variants, self.games = variants, learners.batch.games
         self.shares = np.zeros(learners.batch.lineups.shape, np.float32)
         """What the last step paid each seat of each table."""
         self._latest: NDArray[np.int8] | None = None
