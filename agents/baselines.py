@@ -18,6 +18,7 @@ from card_envs.engine.decisions import Agent, name_of
 NAMES = ("random", "heuristic", "search", "ppo", "expert", "dmc", *styles.NAMES)
 _RESERVED = "A file of your own by that name takes ./ before it, and a module needs another name."
 _SHIPPED = Path(__file__).with_name("shipped")
+_DEFAULT_VERSIONS = {"ppo": 2}  # the one that the suite and the leaderboard have measured
 _NAME = re.compile(
     rf"(?P<kind>{'|'.join(NAMES)})(-v(?P<version>\d{{1,6}}))?(:(?P<option>[^@]*))?(@(?P<network>.*))?",
     re.DOTALL | re.IGNORECASE,
@@ -76,7 +77,7 @@ def _size(kind: str, text: str | None, unit: str, default: int, most: int) -> in
 
 
 def shipped_weights(game: str, version: int | None = None, kind: str = "ppo") -> Path:
-    """The file of one version of `ppo` or `dmc`, by default the game's latest."""
+    """The file of one version of `ppo` or `dmc`, by default the one that the name alone means."""
     files = {
         int(file.parent.name.removeprefix(f"{kind}-v")): file
         for file in _SHIPPED.glob(f"{kind}-v*/{game}.safetensors")
@@ -88,4 +89,4 @@ def shipped_weights(game: str, version: int | None = None, kind: str = "ppo") ->
         raise ValueError(
             f"There is no agent '{kind}-v{version}' for {game}. This release has {known}."
         )
-    return files[max(files) if version is None else version]
+    return files[_DEFAULT_VERSIONS.get(kind, max(files)) if version is None else version]

@@ -25,6 +25,7 @@ NAMES = {
     "search-v1": "search-v1:1000",
     "ppo-v1": "ppo-v1",
     "ppo-v2": "ppo-v2",
+    "ppo-v3": "ppo-v3",
     "dmc-v1": "dmc-v1",
     "expert-v1": "expert-v1:100@ppo-v2",
     "expert-v2": "expert-v2:100@ppo-v2",

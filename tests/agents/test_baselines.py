@@ -10,6 +10,7 @@ from card_envs.agents.baselines import shipped_weights
 from card_envs.agents.networks.weights import load_weights
 from card_envs.engine.registry import find_game
 from card_envs.training.evaluate import evaluate
+from card_envs.training.recipes import ppo_v3
 from card_envs.training.settings import Settings
 from card_envs.training.settings.formats import in_todays_terms
 
@@ -115,6 +116,16 @@ def test_shipped_weights_are_small_and_came_from_their_recipe(game, version):
     assert settings == Settings.load(recipe, game=about["game"])
     assert about["steps"] > 0
     assert version == 1 or met_in_training(recipe) == {"self"}
+
+
+@pytest.mark.parametrize("game", card_envs.GAMES)
+def test_ppo_v3_is_small_came_from_its_recipe_and_met_only_its_own_runs(game):
+    path, planned = shipped_weights(find_game(game).id, 3), ppo_v3.stages(game)
+    network, about = load_weights(path, game)
+    last = network.architecture() | [*planned.values()][-1]
+    assert Settings.from_dict(about["recipe"]) == Settings.from_dict(last)
+    assert network.provenance["met"] == sorted([*planned][:-1])
+    assert path.stat().st_size < 2_000_000
 
 
 def met_in_training(recipe):
