@@ -88,7 +88,6 @@ _STAGES: dict[str, _Values] = {
     },
 }
 _EXCEPTIONS: dict[tuple[str, str], _Values] = {
-    ("jack_change_it", "base"): {"steps": 300_000_000},
     ("truckin", "league"): {"steps": 100_000_000, "calibration": 0.02},
     ("truckin", "search"): {"temperature": 0.25},
     ("trading_poker", "base"): {"steps": 300_000_000, "evaluation_games": 100},
