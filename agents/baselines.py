@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 from card_envs.agents.expert import agent as expert
 from card_envs.agents.heuristics import styles
@@ -15,14 +16,17 @@ from card_envs.agents.simple.random import RandomAgent
 from card_envs.engine.checks import shown
 from card_envs.engine.decisions import Agent, name_of
 
-NAMES = ("random", "heuristic", "search", "ppo", "expert", "dmc", *styles.NAMES)
+_NETWORKS = ("ppo", "dmc", "ppo-sibling", "qv-learning", "ppo-exploiter")
+NAMES = ("random", "heuristic", "search", "expert", *_NETWORKS, *styles.NAMES)
 _RESERVED = "A file of your own by that name takes ./ before it, and a module needs another name."
 _SHIPPED = Path(__file__).with_name("shipped")
-_DEFAULT_VERSIONS = {"ppo": 2}  # the one that the suite and the leaderboard have measured
+_UNBEATEN = {("ppo", "trading_poker-v0"): 2}
+"""What a name without a version means, where the latest version is weaker."""
 _NAME = re.compile(
     rf"(?P<kind>{'|'.join(NAMES)})(-v(?P<version>\d{{1,6}}))?(:(?P<option>[^@]*))?(@(?P<network>.*))?",
     re.DOTALL | re.IGNORECASE,
 )
+_Named = TypeVar("_Named")
 
 
 def is_baseline(name: str) -> bool:
@@ -44,7 +48,7 @@ def baseline(name: str, game: str, load: Callable[[str, str], Agent]) -> Agent:
             agent = HeuristicAgent(game)
         case _, None, None if kind in styles.NAMES:
             agent = HeuristicAgent(game, kind)
-        case "ppo" | "dmc", None | "greedy", None:
+        case _, None | "greedy", None if kind in _NETWORKS:
             shipped, about = load_weights(shipped_weights(game, version, kind), game)
             agent = NetworkAgent(shipped, f"{kind}-v{about['version']}", greedy=bool(option))
         case "search", _, None:
@@ -64,6 +68,20 @@ def baseline(name: str, game: str, load: Callable[[str, str], Agent]) -> Agent:
     return agent
 
 
+def as_it_began(agent: _Named, stored: str) -> _Named | str:
+    """A baseline such as `ppo` or `expert:9@ppo`, in the versions that a stored name has."""
+    match = _NAME.fullmatch(agent.strip()) if isinstance(agent, str) else None
+    if not match:
+        return agent
+    then = re.search(rf"(?:^|[ @]){match['kind']}-v(\d+)", stored, re.IGNORECASE)
+    parts = {
+        "-v": match["version"] or (then and then[1]),
+        ":": match["option"],
+        "@": match["network"] and as_it_began(match["network"], stored),
+    }
+    return match["kind"] + "".join(sign + text for sign, text in parts.items() if text is not None)
+
+
 def _size(kind: str, text: str | None, unit: str, default: int, most: int) -> int:
     """The budget that follows a colon, as people type numbers."""
     if text is None:
@@ -77,7 +95,7 @@ def _size(kind: str, text: str | None, unit: str, default: int, most: int) -> in
 
 
 def shipped_weights(game: str, version: int | None = None, kind: str = "ppo") -> Path:
-    """The file of one version of `ppo` or `dmc`, by default the one that the name alone means."""
+    """The file of one version of a network such as `ppo`, by default the game's best."""
     files = {
         int(file.parent.name.removeprefix(f"{kind}-v")): file
         for file in _SHIPPED.glob(f"{kind}-v*/{game}.safetensors")
@@ -89,4 +107,4 @@ def shipped_weights(game: str, version: int | None = None, kind: str = "ppo") ->
         raise ValueError(
             f"There is no agent '{kind}-v{version}' for {game}. This release has {known}."
         )
-    return files[_DEFAULT_VERSIONS.get(kind, max(files)) if version is None else version]
+    return files[_UNBEATEN.get((kind, game), max(files)) if version is None else version]

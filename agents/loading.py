@@ -37,11 +37,12 @@ def load_agent(agent: AgentLike, game: str) -> Agent:
     """The agent that a name, a path, an object or a function stands for.
 
     - `random`, `heuristic`, `ppo`, or `search`, which takes a number of playouts: `search:2000`
-    - `dmc`, and the suite's held-out styles: `cautious`, `greedy`, and in Trading Poker `loner`
+    - `dmc`, and the suite's held-out networks: `ppo-sibling`, `qv-learning` and `ppo-exploiter`
+    - the heuristic's styles: `cautious`, `greedy`, and in Trading Poker `loner`
     - `expert`, which takes a number of rollouts and a network: `expert:2000@runs/first`
     - any of these with its version, as results print it: `ppo-v1`, `search-v1:1000`
     - the path of a run, a weights file, an ONNX file or a saved model; `:greedy` after it, or
-      after `ppo` or `dmc`, makes the network take its likeliest action instead of sampling
+      after a shipped network, makes it take its likeliest action instead of sampling
     - the folder of a response that `exploit` has found
     - `package.module:name`, naming one of the next three or a class of them
     - an object with a method `act(decisions)`

@@ -19,7 +19,7 @@ from card_envs.training.parallel.workers import Workers
 from card_envs.training.report import MAX_RESULTS, Report, report
 from card_envs.training.score import Score, score
 from card_envs.training.suite.entries import agents_by_game, one_or_many
-from card_envs.training.suite.protocol import SIZES, TRACKS
+from card_envs.training.suite.protocol import SIZES, SUITE, SUITES, TRACKS
 from card_envs.training.sweeps.plan import train_job
 
 __all__ = ["Experiment", "experiment"]
@@ -51,6 +51,7 @@ def experiment(
     seeds: SupportsIndex = 5,
     budgets: Sequence[SupportsIndex] = (1_000_000, 10_000_000),
     *,
+    suite: str = SUITE,
     only: str | Collection[str] | None = None,
     size: str = "quick",
     seed: SupportsIndex = 0,
@@ -62,8 +63,8 @@ def experiment(
     """Train every method in each game from `seeds` seeds, for each of `budgets`, and score them.
 
     `methods` gives each method's settings under its name, as a dict or as a TOML file of tables.
-    `only`, `size`, `seed` and `tracks` are those of `score`. With `resume`, all that `out` holds is
-    kept, and methods, seeds and budgets may be added.
+    `suite`, `only`, `size`, `seed` and `tracks` are those of `score`. With `resume`, all that `out`
+    holds is kept, and methods, seeds and budgets may be added.
     """
     require_extra("train", "An experiment", "torch", "sb3_contrib", "matplotlib", "scipy")
     from card_envs.training.experiments.plot import draw
@@ -74,6 +75,7 @@ def experiment(
     if not 0 < len(named) * count * len(steps) <= MAX_RESULTS:
         raise ValueError(f"Methods times seeds times budgets must be from 1 to {MAX_RESULTS:,}.")
     scoring: dict[str, Any] = {
+        "suite": choice("suite", suite, SUITES),
         "size": choice("size", size, SIZES),
         "seed": checked_seed(seed),
         "tracks": [choice("track", each, TRACKS) for each in one_or_many(tracks)],
@@ -106,7 +108,7 @@ def _score(entry: plan.Entry, **options: Any) -> Score:
     """An entry's score. Each way of scoring has its own folder, so none stands in for another."""
     agents = {game: entry.run_folder(game) for game in entry.runs}
     way = repr([sorted({*options["tracks"]}), list(agents)]).encode()
-    out = entry.folder / f"score-{options['size']}-{options['seed']}-{zlib.crc32(way):08x}"
+    out = entry.folder / "score-{suite}-{size}-{seed}-{:08x}".format(zlib.crc32(way), **options)
     return score(
         agents, name=entry.method, out=out, resume=(out / JOURNAL_FILE).exists(), **options
     )

@@ -5,14 +5,14 @@ from collections.abc import Collection, Mapping
 from typing import SupportsIndex
 
 from card_envs.agents import AgentLike
+from card_envs.agents.baselines import as_it_began
 from card_envs.engine.checks import checked_seed, choice
 from card_envs.training.evaluation.folder import ResultFolder
-from card_envs.training.evaluation.identity import as_it_began
 from card_envs.training.evaluation.journal import stored_header
 from card_envs.training.evaluation.matches import entrants
 from card_envs.training.parallel.workers import Workers
 from card_envs.training.suite.entries import agents_by_game, default_name, default_size, one_or_many
-from card_envs.training.suite.protocol import MAIN, SIZES, TRACKS
+from card_envs.training.suite.protocol import MAIN, SIZES, SUITE, SUITES, TRACKS
 from card_envs.training.suite.scores import Cell, Estimate, Score
 from card_envs.training.suite.scoring import Scoring
 
@@ -24,6 +24,7 @@ def score(
     size: str | None = None,
     seed: SupportsIndex = 0,
     *,
+    suite: str | None = None,
     only: str | Collection[str] | None = None,
     tracks: str | Collection[str] = TRACKS,
     name: str | None = None,
@@ -36,6 +37,7 @@ def score(
     """Play the suite with one agent, or with a dict of one for each game. `only` picks games.
 
     In an agent's name, `{game}` stands for each game's: `"runs/{game}-seed-0"`.
+    `suite` is `cards-v1` or `cards-v2`. Left out, it is the latest, or the one that is resumed.
     `size` is `full`, `quick`, `small` or `tiny`. Left out, it is `tiny` for a `TextAgent`, `small`
     for `search` and `expert`, and otherwise `full`. The main track is always among `tracks`.
     Publish `seed` 0, and tune on others. Results with one `name` count as runs of one method.
@@ -43,16 +45,17 @@ def score(
     If an agent fails, `Stopped` has the score of the games that were finished.
     """
     folder, pool = ResultFolder.of("score", out, resume, overwrite), Workers(workers, ray)
-    named = agents_by_game(agent, only)
-    began = dict(zip(named, stored_header(folder).get("agents", ()), strict=False))
+    named, header = agents_by_game(agent, only), stored_header(folder)
+    suite = choice("suite", header.get("suite", SUITE) if suite is None else suite, SUITES)
+    began = dict(zip(named, header.get("agents", ()), strict=False))
     agents = {
-        game: entrants([as_it_began(each, began.get(game), game)], game, pool)[0]
+        game: entrants([as_it_began(each, str(began.get(game)))], game, pool)[0]
         for game, each in named.items()
     }
     size = default_size(agents.values()) if size is None else choice("size", size, SIZES)
     chosen = {MAIN, *(choice("track", each, TRACKS) for each in one_or_many(tracks))}
     name = name or default_name(agents.values())
-    return Scoring(str(name), agents, chosen, size, checked_seed(seed)).run(folder, pool)
+    return Scoring(str(name), agents, suite, chosen, size, checked_seed(seed)).run(folder, pool)
 
 
 if __name__ == "__main__":

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from typing import Any, SupportsIndex
 
 from card_envs.agents import AgentLike
+from card_envs.agents.baselines import as_it_began
 from card_envs.engine.checks import checked_seed
 from card_envs.engine.registry import GameRef, find_game
 from card_envs.system.extras import require_extra
 from card_envs.training.evaluation.folder import ResultFolder
-from card_envs.training.evaluation.identity import as_it_began
 from card_envs.training.evaluation.journal import stored_header
 from card_envs.training.evaluation.matches import entrants, whole_deals
 from card_envs.training.evaluation.nash import NashAverage
@@ -60,7 +60,7 @@ def _versions_of(
     if game.strip().lower() == name and str(header.get("game")).startswith(f"{name}-v"):
         game = header["game"]
     if isinstance(names, list) and len(names) == len(agents):
-        agents = [as_it_began(*each, game) for each in zip(agents, names, strict=True)]
+        agents = [as_it_began(each, str(then)) for each, then in zip(agents, names, strict=True)]
     return game, agents
 
 

@@ -89,7 +89,7 @@ def run_in(
     from card_envs.training.runs.folder import RunFolder
 
     folder = RunFolder(user_path(out), settings, resume, overwrite)
-    part = partial(_take_part, folder, Cast(folder.settings, agents or {}), progress)
+    part = partial(_take_part, folder, Cast(folder.settings, agents or {}, folder.agent), progress)
     state, tests = data_parallel(part, workers, ray)
     # As text, too, the path must name the run, and never a baseline that it is called like.
     path = folder.path if path_name(folder.path) == str(folder.path) else folder.path.absolute()

@@ -27,8 +27,11 @@ NAMES = {
     "ppo-v2": "ppo-v2",
     "ppo-v3": "ppo-v3",
     "dmc-v1": "dmc-v1",
+    "ppo-sibling-v1": "ppo-sibling-v1",
+    "qv-learning-v1": "qv-learning-v1",
+    "ppo-exploiter-v1": "ppo-exploiter-v1",
     "expert-v1": "expert-v1:100@ppo-v2",
-    "expert-v2": "expert-v2:100@ppo-v2",
+    "expert-v2": "expert-v2:100",
 }
 PINNED = [
     (version, game)

@@ -102,7 +102,15 @@ def test_each_shipped_agent_beats_those_before_it(game, agent, opponent):
     players = find_game(game).player_counts[0]
     result = evaluate(game, agent, opponent, 6000 if players == 2 else 2000, players=players)
     assert result.interval[0] > result.fair_share
-    assert result.agent == ("ppo-v2" if agent == "ppo" else agent)
+
+
+@pytest.mark.parametrize("game", card_envs.GAMES)
+def test_ppo_is_the_latest_version_that_beats_the_one_before(game):
+    best = "ppo-v2" if game == "trading_poker" else "ppo-v3"
+    assert (load_agent("ppo", game).name, load_agent("expert", game).name) == (
+        best,
+        f"expert-v2:500@{best}",
+    )
 
 
 @pytest.mark.parametrize("game", card_envs.GAMES)

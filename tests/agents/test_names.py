@@ -7,11 +7,11 @@ import pytest
 
 import card_envs
 from card_envs.agents import choose, load_agent
+from card_envs.agents.baselines import as_it_began
 from card_envs.agents.loading import load_network
 from card_envs.agents.networks import trained_on
 from card_envs.agents.networks.agent import NetworkAgent
 from card_envs.agents.networks.weights import save_weights
-from card_envs.training.evaluation.identity import as_it_began
 
 GAME, SAMPLE = "jack_change_it", Path(__file__).parents[1] / "samples/run-1"
 
@@ -48,14 +48,15 @@ def test_a_version_that_does_not_exist_is_refused(name):
 @pytest.mark.parametrize(
     ("name", "printed"),
     [
-        ("ppo", "ppo-v2"),
+        ("ppo", "ppo-v3"),
         ("ppo-v2", "ppo-v2"),
         ("PPO-V1:Greedy", "ppo-v1:greedy"),
         ("dmc", "dmc-v1"),
+        ("QV-learning:greedy", "qv-learning-v1:greedy"),
         ("heuristic-v1", "heuristic-v1"),
         ("Cautious", "cautious-v1"),
         ("search-v1:9", "search-v1:9"),
-        ("expert", "expert-v2:500@ppo-v2"),
+        ("expert", "expert-v2:500@ppo-v3"),
         ("expert-v1", "expert-v1:500@ppo-v2"),
         ("Expert:9@DMC", "expert-v2:9@dmc-v1"),
     ],
@@ -115,13 +116,17 @@ def test_a_greedy_agent_does_not_pass_for_its_network():
     ("given", "stored", "resumed"),
     [
         ("ppo:greedy", "ppo-v0:greedy 0123abcd", "ppo-v0:greedy"),
-        ("expert:9", "expert-v1:9@ppo-v0", "expert-v1:9@ppo-v0"),
-        ("expert:8", "expert-v1:9@ppo-v0", "expert:8"),
+        ("expert:9", "expert-v1:9@ppo-v2", "expert-v1:9"),
+        ("expert:8@PPO", "expert-v1:9@ppo-v0", "expert-v1:8@PPO-v0"),
+        ("expert@ppo-v1", "expert-v1:500@ppo-v1", "expert-v1@ppo-v1"),
+        ("expert@runs/ppo", "expert-v1:500@runs/ppo", "expert-v1@runs/ppo"),
+        ("ppo", "./ppo-v1 0123abcd", "ppo"),
+        ("ppo", "ppo-sibling-v1 0123abcd", "ppo"),
         ("ppo-v1", "ppo-v0 0123abcd", "ppo-v1"),
     ],
 )
 def test_on_resuming_a_name_without_a_version_keeps_the_one_that_it_had(given, stored, resumed):
-    assert as_it_began(given, stored, GAME) == resumed
+    assert as_it_began(given, stored) == resumed
 
 
 def test_a_network_says_once_that_it_never_trained_under_these_rules(caplog):

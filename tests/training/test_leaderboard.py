@@ -20,7 +20,7 @@ def test_the_page_holds_what_score_gives_and_finished_measurements_are_kept(
     text = (tmp_path / "docs" / "leaderboard.md").read_text()
     assert (status, "Played jack_change_it-v0." in played) == (0, True)
     assert f"card-envs {LINE}\n" in text
-    assert f"| ppo-v2 | {score('ppo', 'tiny', only='jack_change_it').tracks['main']} |" in text
+    assert f"| ppo | {score('ppo', 'tiny', only='jack_change_it').tracks['main']} |" in text
     assert cli(LINE)[2] == []
     assert (tmp_path / "docs" / "leaderboard.md").read_text() == text
     monkeypatch.setattr(measurements, "_PLAYING", ("agents",))  # as if the code had changed

@@ -257,14 +257,14 @@ def test_a_score_tells_the_training_and_has_no_held_out_track_after_a_held_out_a
     assert told.items() <= clean.cells[0].training.items()
     assert list(clean.tracks) == ["main", "held-out"]
 
-    met = run(tmp_path / "met", opponents={"greedy": 1})
+    met = run(tmp_path / "met", opponents={"ppo-sibling": 1})
     export(GAME, met, tmp_path / "met.onnx")
-    model = SelfPlayPPO("MlpPolicy", SelfPlayEnv(GAME, 8, opponents={"cautious": 1})).learn(1)
+    model = SelfPlayPPO("MlpPolicy", SelfPlayEnv(GAME, 8, opponents={"qv-learning": 1})).learn(1)
     model.save(tmp_path / "model.zip")
     for agent in (
         *(met, tmp_path / "met.onnx", model, tmp_path / "model.zip"),
         run(tmp_path / "child", init=str(met)),
         run(tmp_path / "rival", opponents={str(met): 1}),
-        run(tmp_path / "judged", judge="cautious-v1"),
+        run(tmp_path / "judged", judge="ppo-exploiter-v1"),
     ):
         assert list(scored(agent).tracks) == ["main"]

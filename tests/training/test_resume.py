@@ -14,7 +14,8 @@ import filelock
 import numpy as np
 import pytest
 
-from card_envs.agents.networks.weights import load_weights, to_tensors
+from card_envs.agents import baselines
+from card_envs.agents.networks.weights import load_weights, read_tensors, to_tensors, write_tensors
 from card_envs.system.files import claim_folder
 from card_envs.training.cli import main
 from card_envs.training.evaluate import evaluate
@@ -249,6 +250,22 @@ def test_a_run_of_format_1_resumes_with_that_formats_defaults(request, tmp_path)
     for steps in (2560, 3072):
         assert main(["train", "--resume", f"--out={folder}", f"--steps={steps}"]) == 0
         assert Settings.of_run(folder) == replace(began, steps=steps)
+
+
+@pytest.mark.parametrize(("stored", "meant"), [(1, "ppo-v1"), (2, "ppo-v2"), (3, "ppo-v1")])
+def test_a_run_resumes_against_the_version_that_it_began_with(stored, meant, tmp_path, monkeypatch):
+    settings = small(steps=512, evaluations=1, opponents={"ppo": 1})
+    with monkeypatch.context() as earlier:
+        earlier.setitem(baselines._UNBEATEN, ("ppo", "jack_change_it-v0"), int(meant[-1]))
+        train(settings, tmp_path, progress=False)
+    if stored < 3:
+        tensors, about = read_tensors(file := tmp_path / "checkpoint.safetensors", "checkpoint", 3)
+        del about["names"]
+        write_tensors(file, "checkpoint", tensors, about | {"format": stored})
+    train(replace(settings, steps=4096), tmp_path, resume=True, progress=False)
+    state = checkpoint_of(tmp_path)
+    assert (state.steps, state.names["ppo"]) == (pytest.approx(4096, abs=1024), meant)
+    assert "ppo-v3" not in state.met
 
 
 @pytest.mark.parametrize("role", ["opponents", "teacher", "judge"])

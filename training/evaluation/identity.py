@@ -3,21 +3,18 @@
 import ast
 import hashlib
 import inspect
-import re
 import textwrap
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
-from card_envs.agents import Agent, AgentLike, load_agent
+from card_envs.agents import Agent
 from card_envs.agents.networks.agent import NetworkAgent
 from card_envs.engine.decisions import name_of
 from card_envs.engine.options import Rules
 from card_envs.engine.registry import GameRef
 from card_envs.training.evaluation.parts import is_users, own_functions, text_agents
 from card_envs.training.evaluation.probes import can_probe, probe
-
-_VERSION = re.compile(r"-v\d+")
 
 
 def signature(agent: Agent, game: str, rules: Rules) -> str:
@@ -60,16 +57,6 @@ def code_hash(functions: Iterable[Any], texts: Iterable[str] = ()) -> str | None
         with suppress(OSError, TypeError, SyntaxError):  # it has no source that stands alone
             sources.add(ast.unparse(ast.parse(textwrap.dedent(inspect.getsource(code)))))
     return _hashed(sorted(sources)) if sources else None
-
-
-def as_it_began(agent: AgentLike, stored: object, game: str) -> AgentLike:
-    """A baseline such as `ppo` or `search:20`, in the version that has the stored identity."""
-    then = str(stored).split(" ")[0]
-    if not isinstance(agent, str) or not re.match(r"[a-z]+-v\d", then):
-        return agent
-    now = name_of(load_agent(agent, game))
-    only_versions_differ = now != then and _VERSION.sub("", now) == _VERSION.sub("", then)
-    return then if only_versions_differ and not _VERSION.search(agent) else agent
 
 
 def _hashed(value: object) -> str:

@@ -12,6 +12,8 @@ from card_envs.training.evaluation.intervals import duplicate_gain, rate_interva
 from card_envs.training.evaluation.matches import Match, Played
 from card_envs.training.evaluation.results import Evaluation, OrderResult, summary
 
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
+
 
 def in_every_order(lineups: Numbers) -> Numbers:
     """An agent's lineups, one for each seat, again for each other order of its opponents."""
@@ -20,6 +22,16 @@ def in_every_order(lineups: Numbers) -> Numbers:
         raise ValueError("every_order needs a list of opponents that are not all the same.")
     seats = np.arange(lineups.shape[1])
     return np.concatenate([seated(np.array(order), seats, 0) for order in orders])
+
+
+def orders_by_turns(lineups: Numbers) -> Numbers:
+    """The lineups of `in_every_order` as a set for each order, at which the deals take turns.
+
+    Orders that follow one another differ in the first opponent too, so that few deals are a fair
+    sample of them.
+    """
+    sets = in_every_order(lineups).reshape(-1, *lineups.shape)
+    return sets[np.argsort(np.arange(len(sets)) * _GOLDEN_RATIO % 1)]
 
 
 def summary_over_orders(match: Match, played: Played) -> Evaluation:

@@ -12,9 +12,10 @@ from card_envs.training.score import Score
 from card_envs.training.suite.protocol import MAIN, SIZES, TRACKS
 from card_envs.training.suite.tables import markdown
 
-NETWORKS = ("dmc-v1", "ppo-v1", "ppo-v2")
+NETWORKS = ("dmc-v1", "ppo-v1", "ppo-v2", "ppo-v3")
 FAST = ("random", "heuristic-v1", *NETWORKS)
-SLOW = ("search-v1:1000", "expert-v1:500@ppo-v2")
+BEST = "ppo"
+SLOW = ("search-v1:1000", "expert-v2:500@ppo")
 
 _TOP = """\
 # Leaderboard
@@ -30,6 +31,7 @@ as the opponents, and its 95% interval is in brackets. This writes the page, wit
 ## Scores
 
 Each row is the result of `card-envs score AGENT`.
+`ppo` is [each game's best](models.md) of its versions.
 """
 _SLOW = """\
 ## Agents that search
@@ -74,10 +76,10 @@ class Leaderboard:
         return "\n".join([top, *self._sections()])
 
     def _sections(self) -> Iterator[str]:
-        yield report([self._score(name, self.size, TRACKS) for name in FAST]).markdown()
+        yield report([self._score(name, self.size, TRACKS) for name in (*FAST, BEST)]).markdown()
         if size := self.slow_size:
             yield _SLOW.format(games=5 * SIZES[size])
-            names = FAST[1], SLOW[0], FAST[-1], *SLOW[1:]
+            names = FAST[1], SLOW[0], BEST, *SLOW[1:]
             yield report([self._score(name, size, [MAIN]) for name in names]).markdown()
         yield _COSTS
         yield self._by_game(FAST + SLOW * bool(self.slow_size), self._cost)

@@ -11,7 +11,9 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 from card_envs.adapters.learners import Learners
 from card_envs.adapters.sb3 import LearnerVecEnv
 from card_envs.agents import AgentLike
+from card_envs.agents.expert.determinization import roll_out, take_states
 from card_envs.agents.networks.history import MAX_HISTORY, layout_with, with_events
+from card_envs.agents.networks.runtime import Runtime
 from card_envs.core.chance import mix_many
 from card_envs.engine.agent_batch import ask
 from card_envs.engine.checks import checked_seed, real_number, shown, whole_number
@@ -87,7 +89,7 @@ class SelfPlayEnv(LearnerVecEnv):
         self._keywords |= {"rule_sets": rule_sets, "step_limit": limit, "history": self._history}
         self._set_opponents({SELF: 1} if opponents is None else opponents, np.arange(self.num_envs))
         self.observation_space = marked_space(ref.game, self._history)
-        self.variants, self.games = variants, learners.batch.games
+        self.variants = variants
         self.shares = np.zeros(learners.batch.lineups.shape, np.float32)
         """What the last step paid each seat of each table."""
         self._latest: NDArray[np.int8] | None = None
@@ -146,6 +148,11 @@ class SelfPlayEnv(LearnerVecEnv):
     def ask(self, agent: Agent) -> Numbers:
         """What an agent would do in the learner's place."""
         return ask(agent, self._batch.decisions(np.arange(self.num_envs)))
+
+    def rolled_out(self, network: Runtime, tables: Numbers, actions: Numbers) -> NDArray[Any]:
+        """The mover's share of the win after each action, with the network in every seat."""
+        games = self._batch.games
+        return roll_out(network, network, games, take_states(games.states, tables), actions.copy())
 
     @uninterrupted
     def reset(self) -> NDArray[np.int8]:

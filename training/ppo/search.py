@@ -6,7 +6,6 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from card_envs.agents.expert.determinization import roll_out, take_states
 from card_envs.agents.networks.numpy_network import Floats
 from card_envs.agents.networks.runtime import Runtime
 from card_envs.agents.networks.sampling import Masks, Order
@@ -47,11 +46,9 @@ class DistilledSearch(SelfPlayPPO):
         keys[np.arange(len(keys)), logits.argmax(axis=1)] = np.inf
         places = np.argsort(-keys, axis=1)[:, :_TRIED]
         rows, turns = np.nonzero(np.take_along_axis(legal, places, axis=1))
-        tried, games = order[rows, places[rows, turns]].astype(np.int64), self.env.games
+        tried = order[rows, places[rows, turns]].astype(np.int64)
         shares = np.full(masks.shape, np.nan, np.float32)
-        shares[rows, tried] = roll_out(
-            self._searcher, self._searcher, games, take_states(games.states, rows), tried.copy()
-        )
+        shares[rows, tried] = self.env.rolled_out(self._searcher, rows, tried)
         return shares
 
     def loss(self, batch: Minibatch) -> Loss:

@@ -47,13 +47,13 @@ _RULE_SETS: dict[str, list[_Values]] = {
 }
 _SHARES_OF_SIZES = 9, 1, 4, 1, 1
 
-_NETWORK = {"layers": [256, 192], "value_layers": [128, 64]}
 _LARGE_BATCHES = {"tables": 4096, "batch": 6144, "sample_share": 0.4}
 _UNWATCHED = {"evaluations": 1, "evaluation_games": 100, "test_games": 20}
 _STAGES: dict[str, _Values] = {
     "base": {
-        **_NETWORK,
         **_LARGE_BATCHES,
+        "layers": [256, 192],
+        "value_layers": [128, 64],
         "steps": 600_000_000,
         "learning_rate": 0.002,
         "entropy": 0.025,

@@ -1,6 +1,6 @@
 """The agents of a run. They are loaded once, and go to each worker."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from card_envs.agents import Agent, load_agent
 from card_envs.agents.heuristics.agent import find_heuristic
@@ -14,9 +14,11 @@ from card_envs.training.settings import PAST, SELF, Settings
 class Cast:
     """Everyone whom the settings name. `known` has the agents that were given as objects."""
 
-    def __init__(self, settings: Settings, known: Mapping[str, Agent]) -> None:
+    def __init__(
+        self, settings: Settings, known: Mapping[str, Agent], meant: Callable[[str], str]
+    ) -> None:
         def loaded(*names: str) -> dict[str, Agent]:
-            return {name: load_agent(known.get(name, name), settings.game) for name in names}
+            return {name: load_agent(known.get(name, meant(name)), settings.game) for name in names}
 
         self.ref, self.known = GameRef(settings.game), known
         strong = ["heuristic"] if find_heuristic(settings.game) else []

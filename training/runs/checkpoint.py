@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from card_envs.agents.baselines import as_it_began
 from card_envs.agents.networks.numpy_network import Network
 from card_envs.agents.networks.weights import (
     Tensors,
@@ -19,8 +20,9 @@ from card_envs.engine.registry import find_game
 FORMAT = 3
 """Format 2 adds the average policy, its damping and an extractor.
 
-Format 3 adds signatures, spans, the agents met, the workers, and an algorithm's own layers.
+Format 3 adds signatures, spans, the agents' names, the workers, and an algorithm's own layers.
 """
+_BASELINES = {1: "ppo-v1", 2: "expert-v1 ppo-v2"}  # of the formats that keep no names
 _COUNTERS = ("steps", "seconds", "curve", "best_score", "best_steps")
 
 
@@ -39,6 +41,8 @@ class Checkpoint:
     damping: dict[str, Any] = field(default_factory=dict)
     signatures: dict[str, str | None] = field(default_factory=dict)
     """A hash of each agent and extractor that the run was trained with."""
+    names: dict[str, str] = field(default_factory=dict)
+    """Each agent's name with its version, under the name that the settings give it."""
     workers: list[int] = field(default_factory=list)
     """Each number of workers that it has been trained on, which the weights depend on."""
     steps: int = 0
@@ -58,7 +62,7 @@ class Checkpoint:
             f"{group}/{key}": each for group in groups for key, each in groups[group].items()
         }
         about = {"format": FORMAT, "game": self.current.game, "pool": len(self.pool)}
-        notes = (*_COUNTERS, "damping", "signatures", "met", "workers")
+        notes = (*_COUNTERS, "damping", "signatures", "names", "met", "workers")
         about |= {name: getattr(self, name) for name in notes}
         write_tensors(path, "checkpoint", tensors, about)
 
@@ -87,6 +91,7 @@ class Checkpoint:
                 damping=about["damping"] if about["format"] > 1 else {},
                 signatures=dict(about["signatures"]) if about["format"] > 2 else {},
                 met=list(about["met"]) if about["format"] > 2 else [],
+                names=dict(about.get("names", {})),
                 workers=list(about.get("workers", [1])),
                 auxiliary=groups.get("auxiliary", {}),
                 optimiser=groups.get("optimiser", {}),
@@ -94,3 +99,9 @@ class Checkpoint:
             )
         except (KeyError, TypeError, ValueError) as error:
             raise ValueError(f"{path} is no whole checkpoint for {found.id}: {error}.") from None
+
+
+def as_trained_with(path: Path, name: str) -> str:
+    """An agent's name, with the versions of baselines that a checkpoint was trained with."""
+    about = read_tensors(path, "checkpoint", FORMAT)[1]
+    return as_it_began(name, about.get("names", {}).get(name, _BASELINES.get(about["format"], "")))

@@ -20,7 +20,7 @@ from card_envs.engine.registry import find_game
 from card_envs.system.files import claim_folder, discard, side_file, write_atomically
 from card_envs.text.plain import not_a_formula
 from card_envs.training.evaluate import Evaluation
-from card_envs.training.runs.checkpoint import Checkpoint
+from card_envs.training.runs.checkpoint import Checkpoint, as_trained_with
 from card_envs.training.runs.curve import COLUMNS, draw_curve
 from card_envs.training.settings import SETTINGS_FILE, Settings
 from card_envs.training.settings.formats import FORMAT
@@ -46,6 +46,10 @@ class RunFolder:
     def has_checkpoint(self) -> bool:
         """Whether there is one to carry on from."""
         return self._resume and (self.path / CHECKPOINT_FILE).exists()
+
+    def agent(self, name: str) -> str:
+        """Whom a name in the settings means: for a resumed run, the version that it began with."""
+        return as_trained_with(self.path / CHECKPOINT_FILE, name) if self.has_checkpoint else name
 
     @contextmanager
     def opened(self, signatures: Mapping[str, str | None]) -> Iterator[Checkpoint | None]:

@@ -12,6 +12,7 @@ from stable_baselines3.common.logger import Logger
 from card_envs.agents.loading import path_name
 from card_envs.agents.networks.provenance import met_through
 from card_envs.core.chance import mix
+from card_envs.engine.decisions import name_of
 from card_envs.system.signals import defer_signals
 from card_envs.training.evaluate import Evaluation
 from card_envs.training.parallel.ranks import LostWorkerError, Ranks
@@ -60,6 +61,7 @@ def run(
         state = stored or Checkpoint(current=first, best=first, average=first)
         met = [*met_through([*cast.shapers.values()]), *first.provenance.get("met", ())]
         state.signatures, state.met = signatures, sorted({*state.met, *met})
+        state.names = {name: name_of(agent) for name, agent in cast.shapers.items()}
         if done < settings.steps and state.workers[-1:] != [ranks.size]:
             state.workers.append(ranks.size)
         state = _from_first(state, settings, ranks)
@@ -92,7 +94,7 @@ def rehearse(folder: RunFolder) -> None:
     settings = folder.settings
     with own_generators(checked_device(settings.device)), limited_threads(1):
         check_size(settings)
-        cast = Cast(settings, {})
+        cast = Cast(settings, {}, folder.agent)
         if folder.stored(inputs.signatures(settings, cast.shapers)):
             return
         if settings.init:

@@ -12,7 +12,7 @@ from card_envs.agents.search.agent import SearchAgent
 from card_envs.agents.text import TextAgent
 from card_envs.engine.decisions import name_of
 from card_envs.engine.registry import find_game
-from card_envs.training.suite.protocol import GAMES, HELD_OUT, SETUPS, SUITE
+from card_envs.training.suite.protocol import GAMES, HELD_OUT, Suite
 
 
 def agents_by_game(
@@ -35,7 +35,7 @@ def suite_game(name: str) -> str:
     """A game's id in the suite, which need not be its latest version."""
     ids = {game.rpartition("-")[0]: game for game in GAMES}
     if (found := find_game(name).name) not in ids:
-        raise ValueError(f"{SUITE} has no game {found}. Its games are {', '.join(ids)}.")
+        raise ValueError(f"The suite has no game {found}. Its games are {', '.join(ids)}.")
     return ids[found]
 
 
@@ -56,15 +56,16 @@ def default_name(agents: Collection[Agent]) -> str:
     return ", ".join(dict.fromkeys(map(name_of, agents)))
 
 
-def held_out_among(agents: Collection[Agent]) -> str:
-    """The held-out agents, in any version, that these have met in training."""
-    styles = {_style(name) for each in SETUPS if each.track == HELD_OUT for name in each.opponents}
+def held_out_among(agents: Collection[Agent], suite: Suite) -> str:
+    """The suite's held-out agents, in any version, that these have met in training."""
+    tables = (each.opponents for each in suite.setups if each.track == HELD_OUT)
+    kinds = {_kind(name) for opponents in tables for name in opponents}
     met = {name for agent in agents for name in provenance_of(agent).get("met", ())}
-    return ", ".join(sorted(name for name in met if _style(name) in styles))
+    return ", ".join(sorted(name for name in met if _kind(name) in kinds))
 
 
-def _style(name: str) -> str:
-    return re.sub(r"-v\d+$", "", name.strip().lower())
+def _kind(name: str) -> str:
+    return re.sub(r"(-v\d+)?(:greedy)?$", "", name.strip().lower().rpartition("@")[2])
 
 
 def default_size(agents: Collection[Agent]) -> str:

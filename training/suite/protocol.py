@@ -1,15 +1,31 @@
-"""What the suite plays. Papers cite it by name, so any change to it needs a new name."""
+"""What the suites play. Papers cite one by name, so any change to it needs a new name."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-SUITE = "cards-v1"
+SUITE = "cards-v2"
+"""The default."""
 MAIN, RULES, HELD_OUT = TRACKS = "main", "rules", "held-out"
 SIZES = {"full": 18_000, "quick": 1_800, "small": 240, "tiny": 48}
 """Games in each cell. Every table's size divides them."""
 
-_HEURISTIC, _OLD, _NEW = "heuristic-v1", "ppo-v1", "ppo-v2"
-_CAUTIOUS, _GREEDY, _LONER = "cautious-v1", "greedy-v1", "loner-v1"
+_HOUSE_RULES = {"wild_jacks": True, "voluntary_draw": True, "must_answer": True}
+_VARIATIONS = {
+    "joker": True,
+    "peek": True,
+    "opening_flex": True,
+    "misplay_penalty": True,
+    "hand_limit": False,
+}
+_TABLES: dict[str, dict[int, dict[str, Any]]] = {
+    "jack_change_it-v0": {2: _HOUSE_RULES, 4: _HOUSE_RULES},
+    "traffic-v0": {2: _VARIATIONS, 4: _VARIATIONS},
+    "truckin-v0": {2: {"routes": 1}, 4: {"routes": 10}},
+    "trading_poker-v0": {4: {"target_points": 3}, 6: {"wash": False}},
+}
+"""Each game's small table and its large one, with their options on the rules track."""
+GAMES = tuple(_TABLES)
+_HEURISTIC = "heuristic-v1"
 
 
 class Setup(NamedTuple):
@@ -27,49 +43,47 @@ class Setup(NamedTuple):
         return len(self.opponents) + 1
 
 
-def _setups(
-    game: str,
-    tables: tuple[int, int],
-    rules: tuple[dict[str, Any], dict[str, Any]],
-    styles: tuple[str, ...] = (_CAUTIOUS, _GREEDY),
-) -> Iterator[Setup]:
-    def table(track: str, players: int, *opponents: str, **options: Any) -> Setup:
-        return Setup(game, track, (opponents * players)[: players - 1], options)
+class Suite(NamedTuple):
+    """A suite's cells, and whether a mixed table's deals take turns at every order of its seats."""
 
-    small, large = tables
-    for players in tables:
-        yield table(MAIN, players, _HEURISTIC)
-        yield table(MAIN, players, _NEW)
-    yield table(MAIN, large, _HEURISTIC, _OLD, _NEW)
-    for players, options in zip(tables, rules, strict=True):
-        yield table(RULES, players, _HEURISTIC, **options)
-    for style in styles:
-        yield table(HELD_OUT, small, style)
-    yield table(HELD_OUT, large, *styles)
-
-
-_HOUSE_RULES = {"wild_jacks": True, "voluntary_draw": True, "must_answer": True}
-_VARIATIONS = {
-    "joker": True,
-    "peek": True,
-    "opening_flex": True,
-    "misplay_penalty": True,
-    "hand_limit": False,
-}
-SETUPS = (
-    *_setups("jack_change_it-v0", (2, 4), (_HOUSE_RULES, _HOUSE_RULES)),
-    *_setups("traffic-v0", (2, 4), (_VARIATIONS, _VARIATIONS)),
-    *_setups("truckin-v0", (2, 4), ({"routes": 1}, {"routes": 10})),
-    *_setups(
-        "trading_poker-v0",
-        (4, 6),
-        ({"target_points": 3}, {"wash": False}),
-        (_CAUTIOUS, _GREEDY, _LONER),
-    ),
-)
-GAMES = tuple(dict.fromkeys(setup.game for setup in SETUPS))
+    setups: tuple[Setup, ...]
+    every_order: bool
 
 
 def table_sizes(game: str) -> tuple[int, ...]:
     """A game's small table and its large one."""
-    return tuple(sorted({setup.players for setup in SETUPS if setup.game == game}))
+    return tuple(_TABLES[game])
+
+
+def _setups(game: str, networks: tuple[str, str], held_out: tuple[str, ...]) -> Iterator[Setup]:
+    """A game's cells. The second of the networks is the one to beat."""
+
+    def table(track: str, players: int, *opponents: str, **options: Any) -> Setup:
+        return Setup(game, track, (opponents * players)[: players - 1], options)
+
+    small, large = _TABLES[game]
+    for players in small, large:
+        yield table(MAIN, players, _HEURISTIC)
+        yield table(MAIN, players, networks[1])
+    yield table(MAIN, large, _HEURISTIC, *networks)
+    for players, options in _TABLES[game].items():
+        yield table(RULES, players, _HEURISTIC, **options)
+    for name in held_out:
+        yield table(HELD_OUT, small, name)
+    yield table(HELD_OUT, large, *held_out)
+
+
+def _first(game: str) -> Iterator[Setup]:
+    loner = ("loner-v1",) if game == "trading_poker-v0" else ()
+    return _setups(game, ("ppo-v1", "ppo-v2"), ("cautious-v1", "greedy-v1", *loner))
+
+
+def _second(game: str) -> Iterator[Setup]:
+    networks = ("ppo-v3", "ppo-v2") if game == "trading_poker-v0" else ("ppo-v2", "ppo-v3")
+    return _setups(game, networks, ("ppo-sibling-v1", "qv-learning-v1", "ppo-exploiter-v1"))
+
+
+SUITES = {
+    "cards-v1": Suite(tuple(each for game in GAMES for each in _first(game)), every_order=False),
+    "cards-v2": Suite(tuple(each for game in GAMES for each in _second(game)), every_order=True),
+}

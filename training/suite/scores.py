@@ -21,7 +21,7 @@ from card_envs.training.evaluation.intervals import Z, rate_interval
 from card_envs.training.evaluation.journal import JOURNAL_FILE
 from card_envs.training.evaluation.matches import summed
 from card_envs.training.evaluation.results import in_words, listed, unusable_rate
-from card_envs.training.suite.protocol import GAMES, MAIN, SETUPS, SIZES, SUITE, TRACKS, Setup
+from card_envs.training.suite.protocol import GAMES, MAIN, SIZES, SUITES, TRACKS, Setup
 from card_envs.training.suite.tables import aligned
 
 FORMAT = 2
@@ -54,7 +54,7 @@ class Cell(Estimate):
     track: str
     """`main`, `rules` or `held-out`."""
     opponents: tuple[str, ...]
-    """The opponent in each other seat, starting from the agent's left."""
+    """The opponent in each other seat, from the agent's left. `cards-v2` plays every order."""
     rules: dict[str, Any]
     """The options that differ from the defaults."""
     players: int
@@ -115,7 +115,7 @@ class Score:
     name: str
     """The method's name. Scores that share one are its runs."""
     suite: str
-    """The suite's name, such as `cards-v1`."""
+    """The suite's name, such as `cards-v2`."""
     size: str
     """`full`, `quick`, `small` or `tiny`."""
     seed: int
@@ -257,15 +257,15 @@ def score_files(path: str | os.PathLike[str]) -> list[Path]:
 def _checked(stored: Any) -> Score:
     if whole_number("Its format", stored["format"], 1, 2**31) > FORMAT:
         raise ValueError("It is in a newer format. Upgrade card-envs to open it.")
-    if stored["suite"] != SUITE:
-        raise ValueError(f"It is of the suite {shown(stored['suite'])}, and this is {SUITE}.")
+    if (suite := stored["suite"]) not in SUITES:
+        raise ValueError(f"It is of the suite {shown(suite)}. Upgrade card-envs to open it.")
     size, cells = choice("size", stored["size"], SIZES), [_cell(each) for each in stored["cells"]]
     games, tracks = {cell.game for cell in cells}, {MAIN, *(cell.track for cell in cells)}
-    due = [setup for setup in SETUPS if setup.game in games and setup.track in tracks]
+    due = [each for each in SUITES[suite].setups if each.game in games and each.track in tracks]
     if [cell.setup for cell in cells] != due or {cell.games for cell in cells} != {SIZES[size]}:
-        raise ValueError(f"Its cells are not those of {SUITE} at size {size}.")
+        raise ValueError(f"Its cells are not those of {suite} at size {size}.")
     seed = whole_number("Its seed", stored["seed"], 0, 2**63)
-    return Score(str(stored["name"]), SUITE, size, seed, cells, str(stored["card_envs_version"]))
+    return Score(str(stored["name"]), suite, size, seed, cells, str(stored["card_envs_version"]))
 
 
 def _cell(stored: Any) -> Cell:

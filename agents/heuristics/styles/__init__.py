@@ -1,4 +1,4 @@
-"""Opponents with a character, which the suite holds out from training.
+"""Opponents with a character, which `cards-v1` holds out from training.
 
 One file for each game has `STYLES`, its compiled scores by name. Each is the game's heuristic with
 one habit taken too far. Published scores rest on them, so none of them may change.

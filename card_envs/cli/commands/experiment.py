@@ -5,7 +5,7 @@ import argparse
 from card_envs.cli.arguments import add_json_argument, add_only_argument, count, names
 from card_envs.cli.running import add_worker_arguments, report, worker_options
 from card_envs.training.experiment import experiment
-from card_envs.training.suite.protocol import SIZES, TRACKS
+from card_envs.training.suite.protocol import SIZES, SUITE, SUITES, TRACKS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,6 +20,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="STEPS",
         help="steps in each game (default: 1M 10M)",
     )
+    parser.add_argument(
+        "--suite", type=str.lower, choices=SUITES, default=SUITE, help="(default: %(default)s)"
+    )
     add_only_argument(parser)
     parser.add_argument("--tracks", type=names, action="extend", help="(default: all)")
     parser.add_argument("--seed", type=count, default=0, help="of the deals: tune on others than 0")
@@ -33,6 +36,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     options = {name: getattr(args, name) for name in ("seeds", "only", "size", "seed", "resume")}
-    options |= {"tracks": args.tracks or TRACKS} | worker_options(args)
+    options |= {"suite": args.suite, "tracks": args.tracks or TRACKS} | worker_options(args)
     options |= {"budgets": args.budgets} if args.budgets else {}
     report(args, lambda: experiment(args.methods, args.out, **options))

@@ -17,7 +17,7 @@ from card_envs.training.parallel.workers import Workers
 from card_envs.training.report import Report, report
 from card_envs.training.score import score
 from card_envs.training.suite.entries import agents_by_game, default_name, default_size, suite_game
-from card_envs.training.suite.protocol import GAMES, SIZES, TRACKS
+from card_envs.training.suite.protocol import GAMES, SIZES, SUITE, SUITES, TRACKS
 from card_envs.training.suite.scores import run_folders
 from card_envs.training.suite.scoring import FILES
 
@@ -29,6 +29,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="[GAME=]AGENT",
         help=f"{running.AGENTS}. In it, {{game}} stands for each game's name. "
         "Several for one game get a row each, or with --name are runs of one method",
+    )
+    parser.add_argument(
+        "--suite",
+        type=str.lower,
+        choices=SUITES,
+        help=f"(default: {SUITE}, or the one that is resumed)",
     )
     add_only_argument(parser)
     parser.add_argument(
@@ -56,8 +62,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     runs = _runs(args.agents, args.only)
-    options = {"seed": args.seed, "tracks": args.tracks or TRACKS, "name": args.name}
-    options |= running.worker_options(args)
+    options = {"suite": args.suite, "seed": args.seed, "tracks": args.tracks or TRACKS}
+    options |= {"name": args.name} | running.worker_options(args)
     if len(runs) == 1:
         options |= {"out": args.out, "resume": args.resume, "overwrite": args.overwrite}
         running.report(args, lambda: score(runs[0], args.size, **options))
@@ -95,6 +101,7 @@ def _score_all(
             out = args.out and args.out / f"run-{number}"
             resume = args.resume and (number == 1 or (out / JOURNAL_FILE).exists())
             results.append(score(agents, size, out=out, resume=resume, **options))
+            options["suite"] = results[0].suite  # a resumed one may be older than the default
     return report(results)
 
 

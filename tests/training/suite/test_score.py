@@ -1,5 +1,6 @@
 import json
 import shutil
+from collections import Counter
 from pathlib import Path
 from statistics import fmean
 
@@ -7,29 +8,94 @@ import numpy as np
 import pytest
 
 from card_envs.agents import load_agent
+from card_envs.agents.networks.agent import NetworkAgent
 from card_envs.agents.text import TextAgent
 from card_envs.training.evaluate import Stopped, evaluate
 from card_envs.training.score import Score, score
-from card_envs.training.suite.entries import default_size
-from card_envs.training.suite.protocol import GAMES, HELD_OUT, SETUPS, table_sizes
+from card_envs.training.suite.entries import default_size, held_out_among
+from card_envs.training.suite.protocol import GAMES, HELD_OUT, SIZES, SUITES, table_sizes
+from card_envs.training.suite.scoring import Scoring
 from tests.players import Counting, Fragile
 from tests.training.suite.made_up import made_up
 
 GAME, SAMPLES = "jack_change_it", Path(__file__).parents[2] / "samples"
-STYLES = sorted({(s.game, name) for s in SETUPS if s.track == HELD_OUT for name in s.opponents})
+TINY = f"--only {GAME} --size tiny --tracks main"
+PINNED = {"cards-v1": SAMPLES / "score-1.json", "cards-v2": SAMPLES / "score-cards-v2.json"}
 
 
-def test_the_suite_is_frozen_and_its_stored_result_opens():
-    stored, now = Score.load(SAMPLES / "score-1.json"), score("heuristic-v1", "tiny")
-    assert [cell.setup for cell in stored.cells] == list(SETUPS)
+def held_out(suite):
+    setups = (each for each in SUITES[suite].setups if each.track == HELD_OUT)
+    return sorted({(each.game, name) for each in setups for name in each.opponents})
+
+
+STYLES = held_out("cards-v1")
+
+
+@pytest.mark.parametrize("suite", SUITES)
+def test_each_suite_is_frozen_and_its_stored_result_opens(suite):
+    stored, now = Score.load(PINNED[suite]), score("heuristic-v1", "tiny", suite=suite)
+    assert (stored.suite, now.suite) == (suite, suite)
+    assert tuple(cell.setup for cell in stored.cells) == SUITES[suite].setups
     pairs = list(zip(stored.cells, now.cells, strict=True))
     moved = [(then, cell) for then, cell in pairs if cell.win_rate != pytest.approx(then.win_rate)]
     assert len(moved) <= 1  # another processor's rounding may turn one game among networks
     for then, cell in moved:
-        assert "ppo-v2" in cell.opponents
+        assert any(isinstance(load_agent(name, cell.game), NetworkAgent) for name in cell.opponents)
         assert abs(cell.win_rate - then.win_rate) * cell.games < 1.01
-    text = json.loads((SAMPLES / "score-1.json").read_text())
+    text = json.loads(PINNED[suite].read_text())
     assert [stored.score, *stored.interval] == pytest.approx([text["score"], *text["interval"]])
+
+
+@pytest.mark.parametrize(("game", "size", "orders"), [(GAME, "tiny", 6), (GAMES[3], "quick", 30)])
+def test_a_mixed_table_plays_every_order_of_its_seats_equally_often(game, size, orders):
+    def met(suite):
+        scoring = Scoring("", {game: load_agent("random", game)}, suite, ["main"], size, 0)
+        lineups = scoring.matches[4].seatings(range(scoring.deals[4]))
+        return Counter(tuple(np.roll(each, -each.argmin())) for each in np.concatenate(lineups))
+
+    assert list(met("cards-v2").values()) == [SIZES[size] // orders] * orders
+    assert len(met("cards-v1")) == 1
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_the_opponent_to_beat_is_the_games_ppo(game):
+    beaten = [each for each in SUITES["cards-v2"].setups if each.game == game][1]
+    assert set(beaten.opponents) == {load_agent("ppo", game).name}
+
+
+@pytest.mark.parametrize(("game", "name"), held_out("cards-v2"))
+def test_each_held_out_network_finishes_its_games_and_has_not_met_the_others(game, name):
+    for players in table_sizes(game):
+        assert evaluate(game, name, name, 24 * players, players=players).truncated_rate < 0.05
+    assert not held_out_among([load_agent(name, game)], SUITES["cards-v2"])
+
+
+@pytest.mark.parametrize(
+    ("met", "barred"),
+    [
+        ("greedy-v1", "cards-v1"),
+        ("PPO-Sibling", "cards-v2"),
+        ("qv-learning-v1:greedy", "cards-v2"),
+        ("expert-v2:9@ppo-exploiter-v1", "cards-v2"),
+        ("ppo-v3", None),
+    ],
+)
+def test_each_suite_holds_out_its_own_agents(met, barred):
+    agent = Counting()
+    agent.provenance = {"met": [met]}
+    for name, suite in SUITES.items():
+        assert held_out_among([agent], suite) == (met if name == barred else "")
+
+
+def test_a_score_resumes_in_its_own_suite_and_no_report_mixes_two(cli):
+    first = cli(f"score random heuristic {TINY} --suite Cards-V1 --out s")[1]
+    assert "cards-v1" in first
+    assert cli(f"score random heuristic {TINY} --out s --resume")[1] == first
+    assert "suite" in cli(f"score random heuristic {TINY} --suite cards-v2 --out s --resume")[2][-1]
+    assert "cards-v2" in cli(f"score random {TINY} --out t")[1]
+    status, _, (error,) = cli("report s t")
+    assert status == 2
+    assert "cards-v1" in error
 
 
 def test_cells_make_the_score_as_the_manual_says():
@@ -44,12 +110,12 @@ def test_cells_make_the_score_as_the_manual_says():
 
 
 def test_a_part_has_the_cells_of_the_whole_and_never_prints_as_it(cli):
-    whole = Score.load(SAMPLES / "score-1.json")
+    whole = Score.load(PINNED["cards-v2"])
     status, out, _ = cli("score heuristic --only truckin --size tiny --json")
     result = json.loads(out)
     assert (status, result["complete"], whole.complete) == (0, False, True)
-    held_out = result["tracks"]["held-out"]["score"]
-    assert held_out == pytest.approx(whole.by_game("held-out")["truckin-v0"].score)
+    found = result["tracks"]["held-out"]["score"]
+    assert found == pytest.approx(whole.by_game("held-out")["truckin-v0"].score)
     verdict = cli("score truckin=heuristic --size tiny --tracks main")[1].splitlines()[-1]
     assert verdict.startswith("Partial score of heuristic-v1")
     assert "1 of its 4 games" in verdict
@@ -69,7 +135,7 @@ def test_an_agent_that_never_wins_has_an_interval_all_the_same():
 
 
 @pytest.mark.parametrize(("game", "style"), STYLES)
-def test_each_held_out_opponent_beats_random_play_in_a_way_of_its_own(game, style):
+def test_each_held_out_style_beats_random_play_in_a_way_of_its_own(game, style):
     players = table_sizes(game)[0]
     result = evaluate(game, style, games=2000 if players == 2 else 200, players=players)
     assert result.interval[0] > 1.15 * result.fair_share
@@ -123,9 +189,6 @@ def test_several_agents_for_a_game_are_runs_of_one_method(cli):
     assert cli(f"{line} --resume")[1] == cli("report s")[1]
 
 
-TINY = f"--only {GAME} --size tiny --tracks main"
-
-
 def test_agents_that_share_no_name_get_a_row_each(cli):
     methods = json.loads(cli(f"score random heuristic {TINY} --json")[1])["methods"]
     assert {each["name"]: each["score"] for each in methods} == {
@@ -135,11 +198,11 @@ def test_agents_that_share_no_name_get_a_row_each(cli):
 
 def test_a_folder_takes_the_place_of_no_opponent_and_of_no_label(cli):
     before = cli(f"score heuristic {TINY}")[1]
-    for name in "ppo-v2", "heuristic-v1":
+    for name in "ppo-v3", "heuristic-v1":
         shutil.copytree(SAMPLES / "run-2", name)
     assert cli(f"score heuristic {TINY}")[1] == before
-    methods = json.loads(cli(f"score ppo-v2 ./ppo-v2 {TINY} --json")[1])["methods"]
-    assert [each["name"] for each in methods] == ["ppo-v2", "./ppo-v2"]
+    methods = json.loads(cli(f"score ppo-v3 ./ppo-v3 {TINY} --json")[1])["methods"]
+    assert [each["name"] for each in methods] == ["ppo-v3", "./ppo-v3"]
     assert methods[0]["score"] > methods[1]["score"]
 
 
@@ -179,12 +242,13 @@ def test_a_part_of_the_runs_does_not_resume_beside_the_others(cli):
         ("random random", "named twice"),
         ("random --tracks main,other", "track"),
         ("random --quick --size tiny", "not allowed with"),
-        ("ppo ppo-v2", "named twice"),
+        ("dmc dmc-v1", "named twice"),
         ("random --resume", "no score to resume"),
         ("random --overwrite", "no score to overwrite"),
         ("random traffic=ppo --only truckin", "'ppo' has no game to play"),
         ("random traffic=ppo --only traffic", "'random' has no game to play"),
-        ("high_card=random", "cards-v1 has no game high_card"),
+        ("high_card=random", "The suite has no game high_card"),
+        ("random --suite cards-v9", "cards-v2"),
     ],
 )
 def test_a_mistake_is_refused_before_any_play(cli, fifth_game, line, cause):
