@@ -13,7 +13,9 @@ from card_envs.training.ppo.legal import LegalActions
 from card_envs.training.ppo.minibatches import Minibatch
 
 _OUTPUTS_A_WIN = 16.0
-_LOGITS_AN_OUTPUT = 4.0  # a power of two, so that a checkpoint gives back the very same weights
+# A network is then about as sharp as the default schedule's end. A softer one is judged by its
+# random moves. It is a power of two, so that a checkpoint gives back the very same weights.
+_LOGITS_AN_OUTPUT = 16.0
 
 
 class QVLearning(SelfPlayPPO):
