@@ -33,6 +33,10 @@ def test_the_name_that_a_result_prints_names_the_same_agent(name, game):
         ("ppo-v1", "79888a7dc2b8 f561e35b1292 2b6ad348ea4b 29ce7e2282d6"),
         ("ppo-v2", "a2f01a811d88 612c98cbee10 b481290b453a cef1e54eef2d"),
         ("dmc-v1", "35b091d95b75 58f5375275c9 73e625a2539d bcbddd39dde1"),
+        ("ppo-v3", "5f5dd7dd0b73 77d148f41769 0886e88abeb8 66e36b9cbb5d"),
+        ("ppo-sibling-v1", "e73eccb5a4f5 27be0041f08c b84977fe7b18 a79150f89e7f"),
+        ("qv-learning-v1", "f17f6066cfb6 f66e7acae28e da02ee06e184 bcde0befc5b7"),
+        ("ppo-exploiter-v1", "6f22bc0a7102 37b3f39623ea 80802f66a65c 22cc64f9c2ec"),
     ],
 )
 def test_the_weights_of_a_version_never_change(name, digests):

@@ -8,9 +8,11 @@
 | response | a new network learns to beat the base at the smallest table |
 | league | the base goes on, with that response at two tables in five |
 | search | distilled search |
+| long | the league again, with more long games and no discount |
 
 In Truckin a bust costs one seat a card and helps all the others, so at large tables self-play gives
 it up. The response busts at any table, and the league learns to play among such seats.
+Only a stage with no discount learns that for games of many routes.
 """
 
 import argparse
@@ -86,14 +88,29 @@ _STAGES: dict[str, _Values] = {
         "temperature": 0.5,
         "calibration": 0.5,
     },
+    "long": {
+        **_UNWATCHED,
+        **_LARGE_BATCHES,
+        "players": [2, 2, 2, 2, 2, 3, 4, 4, 4, 4, 4, 5, 6],
+        "rule_sets": [{}] * 7 + [{"routes": each} for each in (8, 14)] + _RULE_SETS["truckin"],
+        "steps": 80_000_000,
+        "step_limit": 10_000,
+        "learning_rate": 0.0012,
+        "entropy": 0.015,
+        "final_entropy": 0.002,
+        "gamma": 1,
+        "final_gamma": 1,
+        "gae_lambda": 0.6,
+        "calibration": 0.02,
+    },
 }
 _EXCEPTIONS: dict[tuple[str, str], _Values] = {
     ("truckin", "league"): {"steps": 100_000_000, "calibration": 0.02},
     ("truckin", "search"): {"temperature": 0.25},
     ("trading_poker", "base"): {"steps": 300_000_000, "evaluation_games": 100},
 }
-_LAST_STAGE = {"jack_change_it": "base", "trading_poker": "base"}
-"""The later stages do harm in Jack Change It, and are untried in Trading Poker."""
+_LAST_STAGE = {"jack_change_it": "base", "trading_poker": "base", "traffic": "search"}
+"""The league does harm in Jack Change It, and gains nothing in Trading Poker."""
 
 
 def stages(game: str) -> dict[str, _Values]:
@@ -111,6 +128,7 @@ def stages(game: str) -> dict[str, _Values]:
         "response": {"opponents": {folders["base"]: 1}, "players": found.player_counts[0]},
         "league": {"opponents": {"self": 3, folders["response"]: 2}, "init": folders["base"]},
         "search": {"init": folders["league"]},
+        "long": {"opponents": {"self": 2, folders["response"]: 3}, "init": folders["search"]},
     }
     planned = {}
     for seed, (stage, values) in enumerate(_STAGES.items()):
