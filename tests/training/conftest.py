@@ -26,7 +26,7 @@ def small(game="jack_change_it", **changes):
 
 
 def judge_of(settings, ranks=None):
-    return Judge(settings, "run", Cast(settings, {}), ranks or Ranks())
+    return Judge(settings, "run", Cast(settings, {}, str), ranks or Ranks())
 
 
 def flags(**changes):

@@ -118,7 +118,7 @@ def test_a_score_of_format_1_resumes_in_other_batches_but_not_with_another_agent
     options = stored("lowest.jsonl", tmp_path)
     with pytest.raises(ValueError, match="plays the same deals differently"):
         score(lowest, **options)
-    whole = score(players.lowest, "small", only=GAME, tracks="main")
+    whole = score(players.lowest, "small", suite="cards-v1", only=GAME, tracks="main")
     assert score(players.lowest, **options) == whole
 
 

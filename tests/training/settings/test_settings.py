@@ -126,9 +126,10 @@ def test_a_schedule_rises_only_when_it_is_told_to(name):
 
 
 def test_every_recipe_loads_and_every_game_has_one():
-    games = {file.stem: Settings.load(file.stem).game for file in RECIPES.glob("*.toml")}
-    assert not any(Settings.load(name, init="").unused() for name in games)
-    assert all(games[game] == game for game in card_envs.GAMES)
+    for file in RECIPES.glob("*.toml"):
+        named = {"game": "truckin"} if file.stem == "ppo-exploiter" else {}  # it suits any game
+        assert not Settings.load(file.stem, init="", **named).unused()
+    assert all(Settings.load(game).game == game for game in card_envs.GAMES)
 
 
 def test_the_manual_lists_every_setting(request):

@@ -99,8 +99,8 @@ def test_unlike_results_are_refused(rng, change):
 
 def test_another_suite_and_a_result_given_twice_are_refused(rng):
     one = made_up("a", 1, rng)
-    with pytest.raises(ValueError, match="has suite cards-v1"):
-        report([one, replace(one, suite="cards-v2")])
+    with pytest.raises(ValueError, match="has suite cards-v2"):
+        report([one, replace(one, suite="cards-v1")])
     with pytest.raises(ValueError, match="given twice"):
         report([one, one])
 
@@ -108,7 +108,7 @@ def test_another_suite_and_a_result_given_twice_are_refused(rng):
 def test_the_command_writes_every_form(cli, rng):
     for name in "ab":
         made_up(ODD + name, 1, rng).save(f"{name}.json")
-    starts = {"t.md": b"cards-v1", "t.tex": b"\\begin", "t.csv": b'"method"', "t.png": b"\x89PNG"}
+    starts = {"t.md": b"cards-v2", "t.tex": b"\\begin", "t.csv": b'"method"', "t.png": b"\x89PNG"}
     assert cli("report a.json b.json " + " ".join(f"--out {name}" for name in starts))[0] == 0
     assert all(Path(name).read_bytes().startswith(start) for name, start in starts.items())
     assert "kind of file" in cli("report a.json --out t.doc")[2][0]
@@ -120,7 +120,7 @@ def test_the_command_writes_every_form(cli, rng):
     [
         ({"format": 3}, "newer format"),
         ({"suite": "cards-v9"}, "of the suite 'cards-v9'"),
-        ({"size": "full"}, "not those of cards-v1 at size full"),
+        ({"size": "full"}, "not those of cards-v2 at size full"),
         ({"cells": []}, "not those of"),
         ({"cells": [{}]}, "has no 'interval'"),
         ({"cells": 3}, "can't be read"),
