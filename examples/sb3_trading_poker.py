@@ -21,5 +21,5 @@ if __name__ == "__main__":
         ent_coef=0.02,
         seed=0,
     )
-    model.learn(300_000)
+    model.learn(500_000)
     print(evaluate(GAME, model, "random", games=400, max_steps=2000))
