@@ -46,7 +46,9 @@ def test_each_suite_is_frozen_and_its_stored_result_opens(suite):
     assert [stored.score, *stored.interval] == pytest.approx([text["score"], *text["interval"]])
 
 
-@pytest.mark.parametrize(("game", "size", "orders"), [(GAMES[0], "tiny", 6), (GAMES[3], "quick", 30)])
+@pytest.mark.parametrize(
+    ("game", "size", "orders"), [(GAMES[0], "tiny", 6), (GAMES[3], "quick", 30)]
+)
 def test_a_mixed_table_plays_every_order_of_its_seats_equally_often(game, size, orders):
     def met(suite):
         scoring = Scoring("", {game: load_agent("random", game)}, suite, ["main"], size, 0)
