@@ -8,7 +8,7 @@
 | response | a new network learns to beat the base at the smallest table |
 | league | the base goes on, with that response at two tables in five |
 | search | distilled search |
-| long | the league again, with more long games and no discount |
+| long | Truckin's league again, with more long games and no discount |
 
 In Truckin a bust costs one seat a card and helps all the others, so at large tables self-play gives
 it up. The response busts at any table, and the league learns to play among such seats.
@@ -109,8 +109,12 @@ _EXCEPTIONS: dict[tuple[str, str], _Values] = {
     ("truckin", "search"): {"temperature": 0.25},
     ("trading_poker", "base"): {"steps": 300_000_000, "evaluation_games": 100},
 }
-_LAST_STAGE = {"jack_change_it": "base", "trading_poker": "base", "traffic": "search"}
-"""The league does harm in Jack Change It, and gains nothing in Trading Poker."""
+_LAST_STAGE = {
+    "jack_change_it": "base",  # the league does harm
+    "traffic": "search",
+    "truckin": "long",
+    "trading_poker": "base",  # the league gains nothing
+}
 
 
 def stages(game: str) -> dict[str, _Values]:
@@ -134,7 +138,7 @@ def stages(game: str) -> dict[str, _Values]:
     for seed, (stage, values) in enumerate(_STAGES.items()):
         own = cast[stage] | _EXCEPTIONS.get((found.name, stage), {})
         planned[folders[stage]] = shared | values | own | {"seed": seed}
-        if stage == _LAST_STAGE.get(found.name):
+        if stage == _LAST_STAGE[found.name]:
             break
     return planned
 
